@@ -1,7 +1,7 @@
 """Compares cuBLAS with itself by triton.testing.do_bench and by wavegate: what each takes, and how far it strays."""
 
 import time
-from statistics import median, stdev
+from statistics import mean, median, stdev
 
 import torch
 from triton.testing import do_bench
@@ -26,6 +26,17 @@ def summary(samples: list[tuple[float, float]]) -> tuple[float, float]:
     return stdev(ratios), median(seconds)
 
 
+def overall(samples: dict[int, list[tuple[float, float]]]) -> tuple[float, float]:
+    """The root mean square of the sizes' spreads, and the mean of their times."""
+    spreads, seconds = zip(*map(summary, samples.values()))
+    return mean(spread**2 for spread in spreads) ** 0.5, mean(seconds)
+
+
+def table_row(theirs: tuple[float, float], ours: tuple[float, float]) -> str:
+    figures = " ".join(f"{spread:15.2%} {seconds * 1000:6.0f}" for spread, seconds in (theirs, ours))
+    return f"{figures} {ours[0] / theirs[0]:25.2f} {ours[1] / theirs[1]:5.2f}"
+
+
 def main() -> None:
     flags = parser(__doc__)
     flags.add_argument("times", type=int)
@@ -44,10 +55,10 @@ def main() -> None:
         for size, case in zip(SIZES, outcome.cases[1:]):
             ours[size].append((1 + case["change"], case["measurements"][0]["screening_seconds"]))
             theirs[size].append(compare_with_do_bench(size))
-    print("size   do_bench: spread, ms   wavegate: spread, ms")
+    print("size   do_bench: spread, ms   wavegate: spread, ms   wavegate's share: spread, time")
     for size in SIZES:
-        print(f"{size:5}", *(f"{spread:15.2%} {seconds * 1000:6.0f}"
-                             for spread, seconds in (summary(theirs[size]), summary(ours[size]))))
+        print(f"{size:5}", table_row(summary(theirs[size]), summary(ours[size])))
+    print("  all", table_row(overall(theirs), overall(ours)))
 
 
 if __name__ == "__main__":

@@ -27,6 +27,8 @@ def main() -> None:
                            "--baselines", arguments.baselines)
         print(describe(outcome), flush=True)
         for case in outcome.cases:
+            if case["verdict"] != "same":
+                print(f"  {case['verdict']}: {case['id']}")
             if case["change"] is not None:
                 changes.setdefault(case["id"], []).append(case["change"])
                 screening_seconds.append(case["measurements"][0]["screening_seconds"])
