@@ -32,8 +32,8 @@ std::vector<double> repetition_times(const Measurement& measurement) {
     for (const std::vector<double>& process : measurement.samples) {
         if (const auto time = process_time(process)) times.push_back(*time);
     }
-    if (times.empty()) times.push_back(*measurement.time_ns);
-    return times;
+    // Another tool's repeats count by their median, which its time already is.
+    return times.size() > 1 ? times : std::vector{*measurement.time_ns};
 }
 
 std::string benchmark_context(const Report& report) {

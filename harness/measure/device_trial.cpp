@@ -16,6 +16,8 @@ namespace {
 constexpr int screening_round = 0;
 constexpr int baseline_rounds = 8;
 constexpr size_t cases_between_controls = 32;
+// A turn costs far less than a process, so turns are taken until their scatter hardly counts.
+constexpr double wanted_error_in_limits = 1.0 / 6;
 
 std::vector<Comparison*> unsettled(std::span<Comparison* const> comparisons) {
     std::vector<Comparison*> open;
@@ -50,6 +52,15 @@ size_t enter(std::vector<Contender>& contenders, const Contender& contender) {
     }
     if (found->launches == 0) found->launches = contender.launches;  // a stored timing's count must be kept
     return found - contenders.begin();
+}
+
+TurnPlan turn_plan_for(const Comparison& comparison, const DeviceInfo& device, int round) {
+    const bool in_turns = comparison.rival.has_value();
+    if (device.is_cpu()) return default_turn_plan(device, in_turns);
+    // Screening gets the shorter plan: the bias of its one pair of processes outweighs what more turns would add.
+    TurnPlan plan = default_turn_plan(device, in_turns && round != screening_round);
+    plan.wanted_error = wanted_error_in_limits * comparison.result.limit;
+    return plan;
 }
 
 std::optional<Look> look_after(int round, bool recording) {
@@ -139,9 +150,8 @@ void DeviceTrial::time_group(Round& round, Group group, bool new_process) const 
         places.emplace_back(enter(contenders, comparison->subject), std::nullopt);
         if (comparison->rival) places.back().second = enter(contenders, *comparison->rival);
     }
-    const bool in_turns = group.front()->rival.has_value();
     const std::vector<Timed> results =
-        round.time(group.front()->problem, contenders, default_turn_plan(device_, in_turns));
+        round.time(group.front()->problem, contenders, turn_plan_for(*group.front(), device_, round.number()));
     for (size_t i = 0; i < group.size(); ++i) {
         const auto [subject, rival] = places[i];
         add_samples(*group[i], results[subject], rival ? &results[*rival] : nullptr, new_process);

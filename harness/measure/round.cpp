@@ -14,6 +14,7 @@ namespace {
 // Idle devices have been seen to run 28 % slow for their first 150 ms.
 constexpr double least_warm_up_ns = 200e6;
 constexpr double most_warm_up_ns = 1000e6;
+constexpr int most_plans_when_noisy = 8;
 
 bool is_still_speeding_up(std::span<const double> times) {
     constexpr size_t window = 8;
@@ -95,13 +96,21 @@ private:
         }
     }
 
+    bool has_enough_turns(const TurnPlan& plan, int sweeps, double seconds_each) const {
+        const auto has_had = [&](int plans) {
+            // Kernels that take seconds need no more than three turns.
+            const int least = seconds_each > 1 ? std::min(plan.least_sweeps, 3) : plan.least_sweeps;
+            return sweeps >= plans * plan.most_sweeps || (sweeps >= least && seconds_each >= plans * plan.seconds);
+        };
+        const auto is_precise = [&](size_t i) { return process_error(results_[i].samples) <= plan.wanted_error; };
+        return has_had(1) && (has_had(most_plans_when_noisy) || std::ranges::all_of(running(), is_precise));
+    }
+
     void take_turns(const TurnPlan& plan) {
         double seconds_each = 0;
-        for (int sweep = 0; sweep < plan.most_sweeps; ++sweep) {
-            // Kernels that take seconds need no more than a median of three.
-            const int least = seconds_each > 1 ? std::min(plan.least_sweeps, 3) : plan.least_sweeps;
+        for (int sweep = 0; !has_enough_turns(plan, sweep, seconds_each); ++sweep) {
             std::vector<size_t> order = running();
-            if (order.empty() || (sweep >= least && seconds_each >= plan.seconds)) return;
+            if (order.empty()) return;
             std::ranges::shuffle(order, round_.random_);
             for (const size_t i : order) {
                 attempt(i, [&](Session& session) {

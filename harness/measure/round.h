@@ -2,6 +2,7 @@
 // contenders in turns on this case.
 #pragma once
 
+#include <cmath>
 #include <random>
 #include <span>
 
@@ -29,6 +30,8 @@ struct TurnPlan {
     double seconds = 0;
     // Also called before the first sweep. It may retire contenders, and ends the turns by returning false.
     std::function<bool(std::span<Timed>)> after_sweep;
+    // While a contender's time has a larger relative error, sweeps go on for up to eight times as long.
+    double wanted_error = INFINITY;
 };
 
 TurnPlan default_turn_plan(const DeviceInfo& device, bool in_turns);
@@ -40,6 +43,8 @@ public:
     // Successive numbers swap which source's process starts and allocates first, and seed the order of turns. Going
     // first has been seen to help, so round 0 gives that to the last source, the rival, where it hides no slowdown.
     Round(std::vector<TimingSource*> sources, DeviceInfo device, int number);
+
+    int number() const { return number_; }
 
     // One result for each contender. After a crash the others start again in a new process. Throws NodeFault if the
     // device no longer runs what it ran before.

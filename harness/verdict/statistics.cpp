@@ -7,6 +7,22 @@
 #include <numeric>
 
 namespace wavegate {
+namespace {
+
+// A kernel's speeds have been seen 14 % apart. Anything further out is taken for a disturbance.
+constexpr double furthest_from_median = 1.2;
+
+std::vector<double> typical_samples(std::span<const double> samples) {
+    std::vector<double> typical;
+    std::ranges::copy_if(samples, std::back_inserter(typical), is_valid_time);
+    if (typical.empty()) return typical;
+    const double centre = median(typical);
+    std::erase_if(typical, [&](double time) { return std::max(time / centre, centre / time) > furthest_from_median; });
+    if (typical.empty()) typical.push_back(centre);
+    return typical;
+}
+
+}  // namespace
 
 double mean(std::span<const double> values) {
     return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
@@ -52,10 +68,15 @@ bool is_valid_time(double nanoseconds) {
 }
 
 std::optional<double> process_time(std::span<const double> samples) {
-    std::vector<double> valid;
-    std::ranges::copy_if(samples, std::back_inserter(valid), is_valid_time);
-    if (valid.empty()) return std::nullopt;
-    return median(valid);
+    const std::vector<double> typical = typical_samples(samples);
+    if (typical.empty()) return std::nullopt;
+    return mean(typical);
+}
+
+double process_error(std::span<const double> samples) {
+    const std::vector<double> typical = typical_samples(samples);
+    if (typical.size() < 2) return INFINITY;
+    return standard_deviation(typical) / mean(typical) / std::sqrt(typical.size());
 }
 
 std::vector<double> log_times(const Samples& samples) {

@@ -21,8 +21,12 @@ double student_bound(double tail, double degrees_of_freedom);
 // Whether a sample can be a time at all: timers do return zeros, negatives and NaN.
 bool is_valid_time(double nanoseconds);
 
-// The median of the valid samples, if there is one.
+// The mean of the valid samples that lie near their median, if any is valid. The median itself would jump between the
+// two speeds at which some kernels run.
 std::optional<double> process_time(std::span<const double> samples);
+
+// The standard error of that time, as a fraction of it. Infinite with fewer than two samples to go by.
+double process_error(std::span<const double> samples);
 
 // The logarithm of each process's time, leaving out processes that have none.
 std::vector<double> log_times(const Samples& samples);

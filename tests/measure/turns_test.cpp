@@ -141,6 +141,53 @@ TEST_F(GoingFirstHelps, ScreeningDoesNotClearASlowdownOfTheSameSize) {
     EXPECT_EQ(judge(0.029).verdict, Verdict::Slower);
 }
 
+// As on an H200, where each turn of some kernels falls on one of two speeds, 10 % apart.
+Measurement judge_with_two_speeds(unsigned seed, double slow_share_of_head, double slowdown) {
+    ScriptedSource head;
+    ScriptedSource base;
+    std::mt19937 random(seed);
+    const auto script = [&](double slow_share, double factor) {
+        return [&random, slow_share, factor](const Moment& now) {
+            if (now.id != numbered_case(1).id) return 100'000.0;
+            return factor * (std::bernoulli_distribution(slow_share)(random) ? 31'000 : 28'200);
+        };
+    };
+    head.time_ns = script(slow_share_of_head, 1 + slowdown);
+    base.time_ns = script(0.45, 1);
+    return compare_in_turns(head, base, 20).front().result;
+}
+
+TEST(TwoSpeeds, AnUnchangedKernelIsTheSameWithoutExtraRounds) {
+    for (unsigned seed = 0; seed < 20; ++seed) {
+        const Measurement result = judge_with_two_speeds(seed, 0.45, 0);
+        EXPECT_EQ(result.verdict, Verdict::Same) << seed;
+        EXPECT_LE(result.samples.size(), 16) << seed;
+    }
+}
+
+TEST(TwoSpeeds, TwoPercentIsProved) {
+    EXPECT_EQ(judge_with_two_speeds(1, 0.45, 0.02).verdict, Verdict::Slower);
+}
+
+TEST(TwoSpeeds, TheSlowOneComingMoreOftenIsASlowdownOfThatSize) {
+    const Measurement result = judge_with_two_speeds(1, 0.75, 0);
+    EXPECT_EQ(result.verdict, Verdict::Slower);
+    EXPECT_NEAR(*result.change, 0.029, 0.006);
+}
+
+TEST(Round, GivesMoreTurnsOnlyToANoisyCaseAndAtMostEightTimesAsMany) {
+    const auto turns_with = [](double noise) {
+        ScriptedSource source;
+        source.noise_within = noise;
+        const TurnPlan plan{.most_sweeps = 16, .seconds = 1, .wanted_error = 0.002};
+        Round round({&source}, scripted_device(), 1);
+        return round.time(numbered_case(1), std::vector<Contender>{{}}, plan).front().samples.size();
+    };
+    EXPECT_EQ(turns_with(0.003), 16);
+    EXPECT_NEAR(turns_with(0.015), 56, 25);
+    EXPECT_EQ(turns_with(0.05), 128);
+}
+
 TEST(InTurns, AFailureOfTheRivalIsMarkedAsItsOwn) {
     ScriptedSource head;
     ScriptedSource base;

@@ -127,7 +127,7 @@ TEST(BenchmarkJson, HasOneRepetitionForEachProcess) {
     const Json rows = Json::parse(format_benchmark_json(make_report(run))).at("benchmarks");
     ASSERT_EQ(rows.size(), 2U);
     EXPECT_EQ(rows[0]["name"], "a/role:fallback");
-    EXPECT_EQ(rows[0]["real_time"], 11);
+    EXPECT_EQ(rows[0]["real_time"], 10.5);
     EXPECT_EQ(rows[1]["repetition_index"], 1);
     EXPECT_EQ(rows[1]["time_unit"], "ns");
 }

@@ -24,6 +24,16 @@ TEST(Statistics, AProcessTimeIgnoresImpossibleSamplesAndOutliers) {
     EXPECT_FALSE(process_time(std::vector{0.0, 0.0}));
 }
 
+TEST(Statistics, AProcessTimeLiesBetweenAKernelsTwoSpeeds) {
+    EXPECT_EQ(process_time(std::vector<double>{28, 28, 28, 32, 32, 90}), 29.6);
+    EXPECT_EQ(process_time(std::vector<double>{10, 30}), 20) << "neither is near the median";
+}
+
+TEST(Statistics, AProcessErrorLeavesOutTheSameOutliers) {
+    EXPECT_NEAR(process_error(std::vector<double>{99, 101, 500}), 0.01, 1e-12);
+    EXPECT_EQ(process_error(std::vector<double>{99, 0}), INFINITY);
+}
+
 TEST(Estimate, PoolsTheFreshAndTheStoredDeviation) {
     const std::vector<double> fresh{std::log(110) - 0.01, std::log(110) + 0.01};
     const Estimate estimate = estimate_against(fresh, {.time_ns = 100, .deviation = 0.02, .processes = 8});
