@@ -181,6 +181,9 @@ struct Multiply {
         Row sums[tile] = {};
         const Bits* a = left.at(batch, i, 0);
         const Bits* b = right.at(batch, j, 0);
+#if defined(__CUDACC__)
+#pragma unroll 2  // hides the loads; more would need so many registers that only one block fits
+#endif
         for (Index level = 0; level < depth; ++level, a += left.depth_stride, b += right.depth_stride) {
             const Row from_left = *reinterpret_cast<const Row*>(a);
             const Row from_right = *reinterpret_cast<const Row*>(b);
