@@ -61,7 +61,7 @@ private:
         return indices;
     }
 
-    // Whichever process allocates first gets other memory, which is worth 3 % on some memory-bound cases.
+    // Whichever process allocates first gets other memory, which is worth up to 4 % on some memory-bound cases.
     std::vector<size_t> in_starting_order() const {
         std::vector<size_t> indices;
         for (size_t step = 0; step < round_.sources_.size(); ++step) {

@@ -41,7 +41,7 @@ Case control_case(const char* id);
 class Round {
 public:
     // Successive numbers swap which source's process starts and allocates first, and seed the order of turns. Going
-    // first has been seen to help, so round 0 gives that to the last source, the rival, where it hides no slowdown.
+    // first usually helps, so round 0 gives that to the last source, the rival, where a gain hides no slowdown.
     Round(std::vector<TimingSource*> sources, DeviceInfo device, int number);
 
     int number() const { return number_; }

@@ -1,7 +1,6 @@
 #include "verdict/gate.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -17,19 +16,28 @@ constexpr double widest_stable_margin = 2.5;  // in limits
 constexpr size_t fewest_rounds_by_order = 8;
 
 // A crossover: what going first is worth cancels between odd and even rounds, and so is no part of the noise.
-Estimate estimate_by_order(std::span<const double> differences) {
-    std::array<std::vector<double>, 2> orders;
-    for (size_t round = 0; round < differences.size(); ++round) orders.at(round % 2).push_back(differences[round]);
-    Estimate estimate{.degrees_of_freedom = static_cast<double>(differences.size()) - 2};
-    double squares = 0;
-    double weight = 0;
-    for (const std::vector<double>& order : orders) {
-        const auto count = static_cast<double>(order.size());
-        estimate.change += mean(order) / 2;
-        squares += (count - 1) * std::pow(standard_deviation(order), 2);
-        weight += 1 / (4 * count);
+void cancel_order(std::span<double> differences) {
+    const auto sign = [](size_t round) { return round % 2 == 0 ? 1.0 : -1.0; };
+    double sum = 0;
+    for (size_t round = 0; round < differences.size(); ++round) sum += sign(round) * differences[round];
+    const double worth = sum / static_cast<double>(differences.size());
+    for (size_t round = 0; round < differences.size(); ++round) differences[round] -= sign(round) * worth;
+}
+
+// That worth changes at each look: settled cases leave, and the buffers of the others then lie elsewhere.
+Estimate estimate_by_order(std::vector<double> differences) {
+    if (differences.size() % 2 != 0) differences.pop_back();
+    int stretches = 0;
+    for (size_t first = 0, end = 1; end <= differences.size(); ++end) {
+        if (end < differences.size() && !is_look(static_cast<int>(end))) continue;
+        cancel_order(std::span(differences).subspan(first, end - first));
+        first = end;
+        ++stretches;
     }
-    estimate.standard_error = std::sqrt(squares / estimate.degrees_of_freedom * weight);
+    Estimate estimate = estimate_of_mean(differences);
+    const double freedom = estimate.degrees_of_freedom - stretches;
+    estimate.standard_error *= std::sqrt(estimate.degrees_of_freedom / freedom);
+    estimate.degrees_of_freedom = freedom;
     return estimate;
 }
 
@@ -58,7 +66,8 @@ Estimate estimate_against(std::span<const double> fresh, const Timing& stored) {
 Estimate estimate_in_turns(std::span<const double> subject, std::span<const double> rival) {
     std::vector<double> differences(std::min(subject.size(), rival.size()));
     for (size_t i = 0; i < differences.size(); ++i) differences[i] = subject[i] - rival[i];
-    return differences.size() < fewest_rounds_by_order ? estimate_of_mean(differences) : estimate_by_order(differences);
+    if (differences.size() < fewest_rounds_by_order) return estimate_of_mean(differences);
+    return estimate_by_order(std::move(differences));
 }
 
 double default_limit(bool on_cpu, bool in_turns) {
