@@ -24,6 +24,7 @@ void carry_figure_over(BaselineEntry& entry, Timing fresh) {
     fresh.time_ns = old.time_ns;
     fresh.deviation = old.deviation;
     fresh.processes = old.processes;
+    fresh.slow_turns = old.slow_turns;
     entry.timing = std::move(fresh);
     entry.gone = false;
 }

@@ -37,7 +37,7 @@ bool rejudge_one(Measurement& measurement, const Timing& stored, size_t timings)
         return true;
     }
     const Estimate estimate = estimate_against(log_times(measurement.samples), stored);
-    measurement.limit = resolvable_limit(measurement.limit, stored.time_ns, stored.method);
+    measurement.limit = limit_against(measurement.limit, stored);
     record_verdict(measurement, estimate, decide_finally(estimate, measurement.limit, timings));
     return true;
 }
@@ -143,6 +143,8 @@ Timing stamped_timing(const Run& run, const Measurement& measurement, Baseline& 
     timing.commit = run.commit;
     timing.dirty = run.dirty;
     timing.date = run.started_at;
+    // On a CPU, slow turns are the work of the machine's other users.
+    if (run.chip != "cpu") timing.slow_turns = slowest_tenth(measurement.samples);
     baseline.environments[timing.environment] = run.environment;
     return timing;
 }

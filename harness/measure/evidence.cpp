@@ -56,7 +56,7 @@ bool settle_if_beyond_judging(Comparison& comparison) {
 }
 
 double effective_limit(const Measurement& result) {
-    return resolvable_limit(result.limit, result.baseline->time_ns, result.method);
+    return limit_against(result.limit, *result.baseline);
 }
 
 Estimate estimate_from_rounds(const Comparison& comparison) {
@@ -81,6 +81,10 @@ Estimate widen_single_pair(Estimate estimate, const Measurement& result, double 
 void settle_with(Comparison& comparison, const Estimate& estimate, Verdict verdict) {
     Measurement& result = comparison.result;
     result.limit = effective_limit(result);
+    if (result.limit == result.baseline->slow_turns && result.limit > 0) {
+        result.notes.push_back(fmt::format("its limit is {:.1f} %, as a tenth of the baseline's turns were that slow",
+                                           100 * result.limit));
+    }
     record_verdict(result, estimate, verdict);
     if (estimate.degrees_of_freedom <= 0)
         result.notes.emplace_back("thin evidence: one timing on each side, so no interval");

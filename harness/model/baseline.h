@@ -16,7 +16,7 @@ inline constexpr const char* fallback_role = "fallback";
 
 struct Timing {
     std::string config;
-    double time_ns = 0;    // the geometric mean of one median per process
+    double time_ns = 0;    // the geometric mean of one time per process
     double deviation = 0;  // between processes, of the logarithm of time
     int processes = 0;
     int launches = 0;  // per turn. A run uses the same number, so that a turn's overhead weighs the same.
@@ -26,6 +26,8 @@ struct Timing {
     std::string commit;
     std::string date;    // ISO 8601
     bool dirty = false;  // the tree had edits that the commit lacks
+    // In a GPU's baseline: a tenth of the turns were slower than their process's time by this fraction.
+    double slow_turns = 0;
 };
 
 // Tolerates a slowdown up to a ceiling, up to and including a day.

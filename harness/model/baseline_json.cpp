@@ -67,9 +67,9 @@ std::string format_dropped(const std::string& id, const std::vector<Acceptance>&
 // A key that is not read would be dropped by the next refresh, and a misspelt waiver would silently do nothing.
 void refuse_unknown_entry_keys(const Json& json) {
     static const std::vector<std::string> known{
-        "id",          "config",         "time_ns",      "deviation", "processes", "launches", "method",
-        "code",        "environment",    "commit",       "date",      "matrices",  "tuned_at", "waiver",
-        "acceptances", "first_measured", "pending_gain", "dirty",     "gone"};
+        "id",          "config",         "time_ns",      "deviation", "processes", "launches",  "method",
+        "code",        "environment",    "commit",       "date",      "matrices",  "tuned_at",  "waiver",
+        "acceptances", "first_measured", "pending_gain", "dirty",     "gone",      "slow_turns"};
     for (auto member = json.begin(); member != json.end(); ++member) {
         if (std::ranges::find(known, member.key()) != known.end()) continue;
         throw InputError(fmt::format("an entry has no key '{}'; {}", member.key(), suggestion(member.key(), known)));

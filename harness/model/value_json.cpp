@@ -48,6 +48,7 @@ void to_json(Json& json, const Timing& timing) {
     if (!timing.commit.empty()) json["commit"] = timing.commit;
     if (!timing.date.empty()) json["date"] = timing.date;
     if (timing.dirty) json["dirty"] = true;
+    if (timing.slow_turns > 0) json["slow_turns"] = rounded(timing.slow_turns);
 }
 
 void from_json(const Json& json, Timing& timing) {
@@ -62,6 +63,8 @@ void from_json(const Json& json, Timing& timing) {
     read_field(json, "commit", timing.commit);
     read_field(json, "date", timing.date);
     read_field(json, "dirty", timing.dirty);
+    read_field(json, "slow_turns", timing.slow_turns);
+    if (timing.slow_turns < 0 || timing.slow_turns >= 1) refuse_field("slow_turns", "is not a fraction from 0 to 1");
     if (timing.time_ns <= 0) refuse_field("time_ns", "is not above 0");
     if (timing.deviation < 0) refuse_field("deviation", "is below 0");
     if (timing.processes < 1) refuse_field("processes", "is below 1");

@@ -51,7 +51,7 @@ bool eliminate(std::span<Timed> field, const EliminationRule& rule) {
     const Timed* leader = *std::ranges::min_element(running, {}, [](const Timed* one) { return race_time(*one); });
     const size_t turns = leader->samples.size();
     const double lead = race_time(*leader);
-    // Of the difference of two medians.
+    // Of the difference of two times, with a quarter to spare.
     const double error =
         turns == 0 ? 0 : 1.25 * turn_noise(running, rule.step) * std::sqrt(2.0 / static_cast<double>(turns));
 

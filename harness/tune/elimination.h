@@ -12,7 +12,7 @@ struct EliminationRule {
     size_t benchmarks = 0;  // the first so many contenders are what the rest are measured against
 };
 
-// The median of its turns, or its rough time if it had none.
+// The time of its turns, or its rough time if it had none.
 double race_time(const Timed& timed);
 
 // Retires those that can no longer win by enough to matter. False once more turns would decide nothing.

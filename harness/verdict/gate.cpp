@@ -81,6 +81,10 @@ double resolvable_limit(double limit, double time_ns, std::string_view method) {
     return std::max(limit, (direct ? 250 : 100) / time_ns);
 }
 
+double limit_against(double limit, const Timing& baseline) {
+    return std::max(resolvable_limit(limit, baseline.time_ns, baseline.method), baseline.slow_turns);
+}
+
 bool is_suspect(double log_change, double baseline_deviation, double limit) {
     const double half = std::log1p(limit / 2);
     return std::abs(log_change) > half || baseline_deviation > half;

@@ -29,6 +29,9 @@ double default_limit(bool on_cpu, bool in_turns);
 // Raises a limit to the smallest step that the method resolves at this time.
 double resolvable_limit(double limit, double time_ns, std::string_view method);
 
+// The same, and to the baseline's own slow turns: how often a kernel falls on its slower speed depends on the card.
+double limit_against(double limit, const Timing& baseline);
+
 inline constexpr int most_rounds = 16;
 inline constexpr int most_extra_rounds = 16;
 inline bool is_look(int round) {

@@ -79,6 +79,19 @@ double process_error(std::span<const double> samples) {
     return standard_deviation(typical) / mean(typical) / std::sqrt(typical.size());
 }
 
+double slowest_tenth(const Samples& samples) {
+    std::vector<double> excesses;
+    for (const auto& process : samples) {
+        const std::vector<double> typical = typical_samples(process);
+        if (typical.empty()) continue;
+        const double time = mean(typical);
+        for (const double sample : typical) excesses.push_back((sample / time) - 1);
+    }
+    if (excesses.empty()) return 0;
+    std::ranges::sort(excesses);
+    return std::max(0.0, excesses[excesses.size() * 9 / 10]);
+}
+
 std::vector<double> log_times(const Samples& samples) {
     std::vector<double> logs;
     for (const auto& process : samples) {

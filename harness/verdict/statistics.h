@@ -28,6 +28,9 @@ std::optional<double> process_time(std::span<const double> samples);
 // The standard error of that time, as a fraction of it. Infinite with fewer than two samples to go by.
 double process_error(std::span<const double> samples);
 
+// The fraction by which the slowest tenth of those samples exceed their process's time, over all processes.
+double slowest_tenth(const Samples& samples);
+
 // The logarithm of each process's time, leaving out processes that have none.
 std::vector<double> log_times(const Samples& samples);
 

@@ -51,6 +51,37 @@ TEST_F(Refresh, SmallWeeklyLossesAddUpUntilTheNightIsRed) {
     EXPECT_EQ(fallback().timing.code.source, "source-of-week-1");
 }
 
+// As on H200s, where one kernel takes its slower speed in three turns of ten on one card, and in most on another.
+class TwoSpeedsOnTwoCards : public WeeksTest {
+protected:
+    void use_card(int slow_turns_in_ten, double slowdown = 0) {
+        source.time_ns = [this, slow_turns_in_ten, slowdown](const Moment& now) {
+            if (now.id != first) return 100'000.0;
+            return (1 + slowdown) * (now.turn * 3 % 10 < slow_turns_in_ten ? 25'300 : 23'300);
+        };
+    }
+};
+
+TEST_F(TwoSpeedsOnTwoCards, TheOtherCardPassesAndASlowdownBeyondBothSpeedsFails) {
+    use_card(3);
+    refresh();
+    EXPECT_NEAR(fallback().timing.slow_turns, 0.058, 0.005);
+    EXPECT_LT(baselines.fallback.cases.at(second).timing.slow_turns, 0.01);
+    use_card(9);
+    EXPECT_EQ(nightly(), ExitCode::Passed);
+    use_card(3, 0.08);
+    EXPECT_EQ(nightly(), ExitCode::Slower);
+}
+
+TEST_F(TwoSpeedsOnTwoCards, ASecondSpeedThatComesLaterWidensNoLimit) {
+    use_card(0);
+    refresh();
+    use_card(2);
+    EXPECT_EQ(refresh(), ExitCode::Passed);
+    use_card(6);
+    EXPECT_EQ(nightly(), ExitCode::Slower);
+}
+
 TEST_F(Refresh, BringsCodeAndEnvironmentUpToDateWhileTheFigureHolds) {
     refresh();
     const double anchor = fallback().timing.time_ns;
