@@ -7,6 +7,7 @@
 
 #include "model/text.h"
 #include "support/clock.h"
+#include "verdict/gate.h"
 
 namespace wavegate {
 namespace {
@@ -90,6 +91,21 @@ void warn_of_dropped_cases(Run& run, const Baseline& fallback) {
     if (dropped > 0) run.warnings.push_back("the baseline was dropped for " + count_of(dropped, "case") + " that ran");
 }
 
+void note_slow_turns(Run& run) {
+    size_t widened = 0;
+    double widest = 0;
+    for (const CaseResult& result : run.cases) {
+        for (const Measurement& measurement : result.measurements) {
+            if (!is_widened_by_slow_turns(measurement)) continue;
+            ++widened;
+            widest = std::max(widest, measurement.limit);
+        }
+    }
+    if (widened == 0) return;
+    run.notes.push_back(fmt::format("Slow turns in the baseline widen the limit of {}, up to {:.1f} %.",
+                                    count_of(widened, "timing"), 100 * widest));
+}
+
 }  // namespace
 
 void warn_of_cases_that_left(Run& run, const Job& job, const Baselines& baselines) {
@@ -115,6 +131,7 @@ void warn_of_wider_limits(Run& run, const Job& job, bool in_turns) {
 
 void note_coverage(Run& run, const Job& job, const Baselines& baselines, bool recording) {
     warn_of_wider_limits(run, job, false);
+    note_slow_turns(run);
     add_missing_cases(run, job, baselines);
     warn_of_old_tuning(run, baselines.tuned);
     warn_of_dropped_cases(run, baselines.fallback);

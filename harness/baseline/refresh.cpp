@@ -24,13 +24,22 @@ void carry_figure_over(BaselineEntry& entry, Timing fresh) {
     fresh.time_ns = old.time_ns;
     fresh.deviation = old.deviation;
     fresh.processes = old.processes;
-    fresh.slow_turns = old.slow_turns;
+    // This card may not show the slower speed that another did, so only other code can narrow the limit.
+    const bool same_kernel = fresh.config == old.config && fresh.code.binary == old.code.binary;
+    fresh.slow_turns = same_kernel ? old.slow_turns : std::min(old.slow_turns, fresh.slow_turns);
     entry.timing = std::move(fresh);
     entry.gone = false;
 }
 
+// What failed against the old figure must fail against the new one, however slow its slow turns are.
+void lower_figure(BaselineEntry& entry, Timing fresh, double old_limit) {
+    const double failing_ns = entry.timing.time_ns * (1 + old_limit);
+    fresh.slow_turns = std::min(fresh.slow_turns, std::max(0.0, (failing_ns / fresh.time_ns) - 1));
+    replace_timing(entry, std::move(fresh));
+}
+
 // True once the gain has lasted. The figure is then the slowest time of those weeks, and so not a lucky one.
-bool follow_small_gain(BaselineEntry& entry, std::optional<PendingGain> before, const Timing& fresh) {
+bool follow_small_gain(BaselineEntry& entry, std::optional<PendingGain> before, Timing fresh, double limit) {
     PendingGain gain = std::move(before).value_or(PendingGain{.since = fresh.date});
     gain.time_ns = std::max(gain.time_ns, fresh.time_ns);
     gain.refreshes += 1;
@@ -40,8 +49,8 @@ bool follow_small_gain(BaselineEntry& entry, std::optional<PendingGain> before, 
         entry.pending_gain = std::move(gain);
         return false;
     }
-    replace_timing(entry, fresh);
-    entry.timing.time_ns = gain.time_ns;
+    fresh.time_ns = gain.time_ns;
+    lower_figure(entry, std::move(fresh), limit);
     return true;
 }
 
@@ -52,16 +61,16 @@ void refresh_passing(BaselineEntry& entry, const Measurement& measurement, const
     if (fresh.config != entry.timing.config) {
         change.fate = EntryFate::Reconfigured;
         change.note = fmt::format("{} → {}{}", entry.timing.config, fresh.config, moved < 0 ? "" : "; the time stays");
-        moved < 0 ? replace_timing(entry, fresh) : carry_figure_over(entry, fresh);
+        moved < 0 ? lower_figure(entry, fresh, measurement.limit) : carry_figure_over(entry, fresh);
     } else if (measurement.verdict == Verdict::Faster) {
         change.fate = EntryFate::Faster;
-        replace_timing(entry, fresh);
+        lower_figure(entry, fresh, measurement.limit);
     } else if (moved > drift) {
         // Its code and environment stay too: if it goes red, the cause lies in all that changed since they held.
         change.fate = EntryFate::Creeping;
         change.note = fmt::format("since {}; the limit is {}", entry.timing.date.substr(0, 10),
                                   format_percent(measurement.limit));
-    } else if (moved < -drift && follow_small_gain(entry, std::move(gain), fresh)) {
+    } else if (moved < -drift && follow_small_gain(entry, std::move(gain), fresh, measurement.limit)) {
         change.fate = EntryFate::Faster;
         change.fresh_ns = entry.timing.time_ns;
         change.note = "a small gain that has lasted";

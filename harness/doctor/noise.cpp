@@ -57,8 +57,10 @@ std::optional<double> spread_of(const MethodReading& reading) {
 Resolution resolution_of(double spread, bool on_cpu, bool in_turns) {
     constexpr double baseline_processes = 8;
     const double others = in_turns ? most_rounds : baseline_processes;
-    const Estimate estimate{.standard_error = spread * std::sqrt((1.0 / most_rounds) + (1 / others)),
-                            .degrees_of_freedom = in_turns ? most_rounds - 1 : most_rounds + others - 2};
+    constexpr double orders_estimated = 3;  // one for each look
+    const Estimate estimate{
+        .standard_error = spread * std::sqrt((1.0 / most_rounds) + (1 / others)),
+        .degrees_of_freedom = in_turns ? most_rounds - 1 - orders_estimated : most_rounds + others - 2};
     const double limit = default_limit(on_cpu, in_turns);
     return {limit, least_change_called_slower(estimate, 0), least_change_called_slower(estimate, limit),
             is_unstable(estimate, limit)};

@@ -114,7 +114,8 @@ void TimingJudge::judge(const Measurement* before, Measurement& now) {
         record_verdict(now, estimate, decide_thinly(estimate.change, *before, now));
     } else {
         now.limit = resolvable_limit(now.limit, now.baseline->time_ns, now.method);
-        const Estimate estimate = estimate_against(processes, *now.baseline);
+        Estimate estimate = estimate_against(processes, *now.baseline);
+        estimate.change = std::log(*now.time_ns / now.baseline->time_ns);  // of the two times that are shown
         record_verdict(now, estimate, decide_finally(estimate, now.limit, timings_));
     }
     if (now.verdict != Verdict::Same && now.config != before->config && now.method.starts_with(imported_method)) {

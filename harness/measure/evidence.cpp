@@ -71,9 +71,11 @@ Estimate widen_single_pair(Estimate estimate, const Measurement& result, double 
     const std::vector<double>& ours = result.samples.front();
     const std::vector<double>& theirs = result.baseline_samples.front();
     std::vector<double> ratios(std::min(ours.size(), theirs.size()));
-    for (size_t i = 0; i < ratios.size(); ++i) ratios[i] = std::log(ours[i] / theirs[i]);
+    for (size_t i = 0; i < ratios.size(); ++i) ratios[i] = ours[i] / theirs[i];
     const auto pairs = static_cast<double>(ratios.size());
-    estimate.standard_error = std::max(scatter_between_cases, robust_deviation(ratios) / std::sqrt(pairs));
+    // The robust error overlooks a second speed, and the other one overlooks turns that are far out.
+    const double robust_error = robust_deviation(ratios) / median(ratios) / std::sqrt(pairs);
+    estimate.standard_error = std::max({scatter_between_cases, robust_error, process_error(ratios)});
     estimate.degrees_of_freedom = pairs - 1;
     return estimate;
 }
@@ -81,7 +83,7 @@ Estimate widen_single_pair(Estimate estimate, const Measurement& result, double 
 void settle_with(Comparison& comparison, const Estimate& estimate, Verdict verdict) {
     Measurement& result = comparison.result;
     result.limit = effective_limit(result);
-    if (result.limit == result.baseline->slow_turns && result.limit > 0) {
+    if (is_widened_by_slow_turns(result)) {
         result.notes.push_back(fmt::format("its limit is {:.1f} %, as a tenth of the baseline's turns were that slow",
                                            100 * result.limit));
     }

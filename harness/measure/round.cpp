@@ -100,7 +100,7 @@ private:
         const auto has_had = [&](int plans) {
             // Kernels that take seconds need no more than three turns.
             const int least = seconds_each > 1 ? std::min(plan.least_sweeps, 3) : plan.least_sweeps;
-            return sweeps >= plans * plan.most_sweeps || (sweeps >= least && seconds_each >= plans * plan.seconds);
+            return sweeps / plans >= plan.most_sweeps || (sweeps >= least && seconds_each >= plans * plan.seconds);
         };
         const auto is_precise = [&](size_t i) { return process_error(results_[i].samples) <= plan.wanted_error; };
         return has_had(1) && (has_had(most_plans_when_noisy) || std::ranges::all_of(running(), is_precise));

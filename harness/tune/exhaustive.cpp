@@ -2,6 +2,7 @@
 
 #include "measure/trial.h"
 #include "model/error.h"
+#include "verdict/gate.h"
 
 namespace wavegate {
 namespace {
@@ -41,7 +42,8 @@ void search_exhaustively(TimingSource& source, const DeviceInfo& device, const s
             for (size_t i = first; i < std::min(first + most_at_once, search.waiting.size()); ++i) {
                 trial.comparisons.push_back({.problem = search.contest->problem,
                                              .subject = {.config = search.waiting[i]},
-                                             .least_ns = search.contest->least_ns});
+                                             .least_ns = search.contest->least_ns,
+                                             .result = {.limit = default_limit(device.is_cpu(), false)}});
                 owners.push_back(&search);
             }
         }

@@ -85,6 +85,10 @@ double limit_against(double limit, const Timing& baseline) {
     return std::max(resolvable_limit(limit, baseline.time_ns, baseline.method), baseline.slow_turns);
 }
 
+bool is_widened_by_slow_turns(const Measurement& judged) {
+    return judged.baseline && judged.limit > 0 && judged.limit == judged.baseline->slow_turns;
+}
+
 bool is_suspect(double log_change, double baseline_deviation, double limit) {
     const double half = std::log1p(limit / 2);
     return std::abs(log_change) > half || baseline_deviation > half;

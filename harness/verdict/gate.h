@@ -31,6 +31,7 @@ double resolvable_limit(double limit, double time_ns, std::string_view method);
 
 // The same, and to the baseline's own slow turns: how often a kernel falls on its slower speed depends on the card.
 double limit_against(double limit, const Timing& baseline);
+bool is_widened_by_slow_turns(const Measurement& judged);
 
 inline constexpr int most_rounds = 16;
 inline constexpr int most_extra_rounds = 16;

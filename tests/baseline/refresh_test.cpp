@@ -54,9 +54,10 @@ TEST_F(Refresh, SmallWeeklyLossesAddUpUntilTheNightIsRed) {
 // As on H200s, where one kernel takes its slower speed in three turns of ten on one card, and in most on another.
 class TwoSpeedsOnTwoCards : public WeeksTest {
 protected:
-    void use_card(int slow_turns_in_ten, double slowdown = 0) {
-        source.time_ns = [this, slow_turns_in_ten, slowdown](const Moment& now) {
+    void use_card(int slow_turns_in_ten, double slowdown = 0, const std::string& config = "plain") {
+        source.time_ns = [this, slow_turns_in_ten, slowdown, config](const Moment& now) {
             if (now.id != first) return 100'000.0;
+            if (now.config != config) return 23'300.0;
             return (1 + slowdown) * (now.turn * 3 % 10 < slow_turns_in_ten ? 25'300 : 23'300);
         };
     }
@@ -68,7 +69,10 @@ TEST_F(TwoSpeedsOnTwoCards, TheOtherCardPassesAndASlowdownBeyondBothSpeedsFails)
     EXPECT_NEAR(fallback().timing.slow_turns, 0.058, 0.005);
     EXPECT_LT(baselines.fallback.cases.at(second).timing.slow_turns, 0.01);
     use_card(9);
-    EXPECT_EQ(nightly(), ExitCode::Passed);
+    const wavegate::Run run = night();
+    EXPECT_EQ(summarise(run).exit_code, ExitCode::Passed);
+    EXPECT_THAT(run.notes, ElementsAre(HasSubstr("widen the limit of 1 timing, up to 5.")));
+    EXPECT_THAT(run.cases.at(0).worst().notes, ElementsAre(HasSubstr("its limit is 5.")));
     use_card(3, 0.08);
     EXPECT_EQ(nightly(), ExitCode::Slower);
 }
@@ -76,10 +80,46 @@ TEST_F(TwoSpeedsOnTwoCards, TheOtherCardPassesAndASlowdownBeyondBothSpeedsFails)
 TEST_F(TwoSpeedsOnTwoCards, ASecondSpeedThatComesLaterWidensNoLimit) {
     use_card(0);
     refresh();
-    use_card(2);
-    EXPECT_EQ(refresh(), ExitCode::Passed);
-    use_card(6);
+    use_card(3, -0.025);
+    source.code.binary = "binary-2";
+    refresh();
+    EXPECT_EQ(fate_of(first), EntryFate::Unchanged);
+    use_card(0, 0.04);
     EXPECT_EQ(nightly(), ExitCode::Slower);
+}
+
+TEST_F(TwoSpeedsOnTwoCards, ANewConfigWithTwoSpeedsDoesNotRaiseTheTimeThatFails) {
+    use_card(0);
+    tune_first_to("plain");
+    refresh();
+    const double failing_ns = 1.03 * tuned().timing.time_ns;
+    use_card(3, -0.035, "fast");
+    tune_first_to("fast");
+    refresh();
+    EXPECT_EQ(tuned().timing.config, "fast");
+    EXPECT_NEAR(tuned().timing.time_ns * (1 + tuned().timing.slow_turns), failing_ns, 1);
+}
+
+TEST_F(TwoSpeedsOnTwoCards, OnlyOtherCodeNarrowsTheLimitAgain) {
+    use_card(3);
+    refresh();
+    use_card(0, 0.025);
+    refresh();
+    EXPECT_GT(fallback().timing.slow_turns, 0.05);
+    source.code.binary = "binary-2";
+    refresh();
+    EXPECT_LT(fallback().timing.slow_turns, 0.01);
+}
+
+TEST_F(Refresh, SlowTurnsWidenNeitherAControlsLimitNorOneOnTheCpu) {
+    source.noise_within = 0.03;
+    refresh();
+    EXPECT_GT(fallback().timing.slow_turns, 0.03);
+    EXPECT_EQ(baselines.fallback.controls.at(arithmetic_control).timing.slow_turns, 0);
+    job.devices[0].target = {.backend = "cpu", .chip = "cpu", .compute_units = 2};
+    baselines.fallback.cases.clear();
+    refresh();
+    EXPECT_EQ(fallback().timing.slow_turns, 0);
 }
 
 TEST_F(Refresh, BringsCodeAndEnvironmentUpToDateWhileTheFigureHolds) {

@@ -151,6 +151,12 @@ TEST(Diff, OurRunsAreJudgedByTheirProcesses) {
     EXPECT_EQ(own_diff(own_run({1000}), own_run({1080})).cases[0].verdict(), Verdict::Slower);
 }
 
+TEST(Diff, ARunEqualsItselfHoweverItsTimesWereDrawnFromItsSamples) {
+    auto run = own_run({1e5, 1e5, 1e5, 1e5});
+    run.cases[0].measurements[0].time_ns = 0.95e5;
+    EXPECT_EQ(own_diff(run, run).cases[0].worst().change, 0);
+}
+
 TEST(Diff, OurRunsKeepTheirMethodsFiltersAndFaults) {
     const auto plain = own_run({1e5});
     EXPECT_EQ(own_diff(plain, own_run({5e4}, "graph/warm")).cases[0].verdict(), Verdict::Inconclusive);

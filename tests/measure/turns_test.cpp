@@ -175,6 +175,15 @@ TEST(TwoSpeeds, TheSlowOneComingMoreOftenIsASlowdownOfThatSize) {
     EXPECT_NEAR(*result.change, 0.029, 0.006);
 }
 
+TEST(TwoSpeeds, ScreeningDoesNotClearACaseOnTurnsThatOnlyHappenToAgree) {
+    ScriptedSource head;
+    ScriptedSource base;
+    // The means are equal and most pairs of turns are too, but the ratio's error is 0.8 %.
+    head.time_ns = [](const Moment& now) { return now.turn % 5 == 1 ? 31'500 : 28'000; };
+    base.time_ns = [](const Moment& now) { return now.turn % 5 == 3 ? 31'500 : 28'000; };
+    EXPECT_EQ(compare_in_turns(head, base, 1).front().result.samples.size(), 4);
+}
+
 TEST(Round, GivesMoreTurnsOnlyToANoisyCaseAndAtMostEightTimesAsMany) {
     const auto turns_with = [](double noise) {
         ScriptedSource source;
