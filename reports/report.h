@@ -74,10 +74,6 @@ inline bool is_failing(Verdict verdict) {
     return verdict >= Verdict::Inconclusive;
 }
 
-inline bool has_baseline_role(const Measurement& measurement) {
-    return measurement.role == tuned_role || measurement.role == fallback_role;
-}
-
 // The time, unless the kernel was wrong or the node was faulty. Nothing else is stored or exported.
 std::optional<double> trusted_time(const Run& run, const Measurement& measurement);
 

@@ -144,8 +144,7 @@ Timing stamped_timing(const Run& run, const Measurement& measurement, Baseline& 
     timing.dirty = run.dirty;
     timing.date = run.started_at;
     // A control's slow turns, and those on a CPU, are the machine's doing.
-    const bool is_case = measurement.role == tuned_role || measurement.role == fallback_role;
-    if (is_case && run.chip != "cpu") timing.slow_turns = slowest_tenth(measurement.samples);
+    if (has_baseline_role(measurement) && run.chip != "cpu") timing.slow_turns = slowest_tenth(measurement.samples);
     baseline.environments[timing.environment] = run.environment;
     return timing;
 }

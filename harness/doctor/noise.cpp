@@ -57,10 +57,9 @@ std::optional<double> spread_of(const MethodReading& reading) {
 Resolution resolution_of(double spread, bool on_cpu, bool in_turns) {
     constexpr double baseline_processes = 8;
     const double others = in_turns ? most_rounds : baseline_processes;
-    constexpr double orders_estimated = 3;  // one for each look
-    const Estimate estimate{
-        .standard_error = spread * std::sqrt((1.0 / most_rounds) + (1 / others)),
-        .degrees_of_freedom = in_turns ? most_rounds - 1 - orders_estimated : most_rounds + others - 2};
+    // In turns, each look spends a degree of freedom on the order of the sides.
+    const Estimate estimate{.standard_error = spread * std::sqrt((1.0 / most_rounds) + (1 / others)),
+                            .degrees_of_freedom = in_turns ? most_rounds - 1 - look_count : most_rounds + others - 2};
     const double limit = default_limit(on_cpu, in_turns);
     return {limit, least_change_called_slower(estimate, 0), least_change_called_slower(estimate, limit),
             is_unstable(estimate, limit)};

@@ -108,14 +108,14 @@ void TimingJudge::judge(const Measurement* before, Measurement& now) {
     now.baseline_samples = before->samples;
     ++limits_[now.limit];
     ++judged_;
+    const double change = std::log(*now.time_ns / now.baseline->time_ns);  // of the two times that are shown
     if (is_thin) {
         ++thin_;
-        const Estimate estimate{.change = std::log(*now.time_ns / now.baseline->time_ns)};
-        record_verdict(now, estimate, decide_thinly(estimate.change, *before, now));
+        record_verdict(now, {.change = change}, decide_thinly(change, *before, now));
     } else {
         now.limit = resolvable_limit(now.limit, now.baseline->time_ns, now.method);
         Estimate estimate = estimate_against(processes, *now.baseline);
-        estimate.change = std::log(*now.time_ns / now.baseline->time_ns);  // of the two times that are shown
+        estimate.change = change;
         record_verdict(now, estimate, decide_finally(estimate, now.limit, timings_));
     }
     if (now.verdict != Verdict::Same && now.config != before->config && now.method.starts_with(imported_method)) {

@@ -68,6 +68,10 @@ struct Measurement {
     std::string output;                    // the end of what a failed worker printed
 };
 
+inline bool has_baseline_role(const Measurement& measurement) {
+    return measurement.role == tuned_role || measurement.role == fallback_role;
+}
+
 struct CaseResult {
     std::string id;
     std::vector<std::string> tags;

@@ -10,7 +10,6 @@ namespace wavegate {
 namespace {
 
 constexpr double false_alarms_per_run = 0.05;
-constexpr double looks = 3;
 constexpr double widest_stable_margin = 2.5;  // in limits
 // With fewer, the degree of freedom that it costs would widen every bound severalfold.
 constexpr size_t fewest_rounds_by_order = 8;
@@ -100,8 +99,8 @@ bool is_unstable(const Estimate& estimate, double limit) {
 
 std::optional<Verdict> decide(const Estimate& estimate, double limit, size_t timings_screened) {
     const double threshold = std::log1p(limit);
-    const double margin =
-        estimate.margin(false_alarms_per_run / (looks * static_cast<double>(std::max<size_t>(timings_screened, 1))));
+    const double margin = estimate.margin(false_alarms_per_run /
+                                          (look_count * static_cast<double>(std::max<size_t>(timings_screened, 1))));
     if (estimate.change - margin > threshold) return Verdict::Slower;
     if (estimate.change + margin < -threshold) return Verdict::Faster;
     // A likely speed-up is not called `same` yet: the next look may prove it.

@@ -35,6 +35,7 @@ bool is_widened_by_slow_turns(const Measurement& judged);
 
 inline constexpr int most_rounds = 16;
 inline constexpr int most_extra_rounds = 16;
+inline constexpr int look_count = 3;
 inline bool is_look(int round) {
     return round == 4 || round == 8 || round == most_rounds;
 }
