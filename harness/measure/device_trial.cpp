@@ -117,7 +117,9 @@ void DeviceTrial::confirm(Group comparisons, std::vector<Comparison>& controls) 
         const std::optional<Look> look = look_after(number, recording);
         if (!look) continue;
         const Judging rules = judging(*look, comparisons);
-        for (Comparison* comparison : comparisons) settle_at_look(*comparison, rules);
+        Judging eased = rules;
+        eased.proved = count_proved_changes(comparisons, rules);
+        for (Comparison* comparison : comparisons) settle_at_look(*comparison, comparison->rival ? eased : rules);
         // The controls run for as long as any case does, so their verdicts count only at the end.
         std::vector<Comparison> judged = controls;
         for (Comparison& control : judged) settle_at_look(control, rules);

@@ -107,6 +107,24 @@ void settle_screened(std::span<Comparison* const> comparisons, Judging judging) 
     }
 }
 
+ProvedChanges count_proved_changes(std::span<Comparison* const> comparisons, Judging judging) {
+    constexpr int most_passes = 12;  // stopping early only leaves the bounds stricter
+    std::vector<Comparison*> open(comparisons.begin(), comparisons.end());
+    std::erase_if(open, [](const Comparison* one) { return !one->rival || one->result.waiver; });
+    for (int pass = 0; pass < most_passes; ++pass) {
+        const size_t found = std::erase_if(open, [&](const Comparison* one) {
+            Comparison tried = *one;
+            settle_at_look(tried, judging);
+            const Verdict verdict = tried.settled ? tried.result.verdict : Verdict::Same;
+            judging.proved.slower += verdict == Verdict::Slower ? 1 : 0;
+            judging.proved.faster += verdict == Verdict::Faster ? 1 : 0;
+            return verdict == Verdict::Slower || verdict == Verdict::Faster;
+        });
+        if (found == 0) break;
+    }
+    return judging.proved;
+}
+
 void settle_at_look(Comparison& comparison, Judging judging) {
     if (!update_times(comparison)) return;
     judging.in_turns = comparison.rival.has_value();

@@ -12,6 +12,10 @@ void add_samples(Comparison& comparison, const TurnSeries& subject, const TurnSe
 // Settles those that screening clears, and discards the samples of the rest: they were picked for being extreme.
 void settle_screened(std::span<Comparison* const> comparisons, Judging judging);
 
+// Counts those that are settled as changed, and those that this look would settle so. A waived slowdown leaves the run
+// green, so it must not make the next one easier to prove.
+ProvedChanges count_proved_changes(std::span<Comparison* const> comparisons, Judging judging);
+
 // Settles it if the rounds so far allow a verdict, or if there will be no more.
 void settle_at_look(Comparison& comparison, Judging judging = {});
 

@@ -65,9 +65,12 @@ std::vector<double> host_excesses(const Measurement& measurement, const Limit& l
     return excesses;
 }
 
-// How many tests share one look's allowance for false alarms.
-size_t tests_in(const Judging& judging) {
-    return judging.timings * (judging.look == Look::Early ? early_looks_to_a_share : 1);
+// How many tests share one look's allowance for false alarms. Only a run's first finding can be a false alarm. After k
+// of a kind, the next gets k + 1 shares, which bounds the false ones among them as Benjamini and Hochberg's rule does.
+size_t tests_in(const Judging& judging, bool looks_slower) {
+    const size_t proved = looks_slower ? judging.proved.slower : judging.proved.faster;
+    const size_t timings = (judging.timings + proved) / (proved + 1);
+    return timings * (judging.look == Look::Early ? early_looks_to_a_share : 1);
 }
 
 // Slower, Same, or nothing while more rounds could prove a rise.
@@ -77,7 +80,7 @@ std::optional<Verdict> decide_on_host(const Measurement& measurement, const Judg
     // In screening one order is enough to raise a doubt, since the base may have been slow in the other.
     if (excesses.empty() || (screening ? std::ranges::max(excesses) : median(excesses)) <= 0) return Verdict::Same;
     if (!screening && excesses.size() > 1 &&
-        decide(estimate_of_mean(excesses), 0, tests_in(judging)) == Verdict::Slower)
+        decide(estimate_of_mean(excesses), 0, tests_in(judging, true)) == Verdict::Slower)
         return Verdict::Slower;
     return judging.look == Look::Last ? std::optional(Verdict::Same) : std::nullopt;
 }
@@ -120,9 +123,10 @@ std::optional<Verdict> verdict_at_look(Measurement& measurement, const Finding& 
     if (judging.look == Look::Screening)
         return is_cleared(measurement, found, limit, judging.in_turns) ? std::optional(Verdict::Same) : std::nullopt;
     if (found.paired.head_strays && estimate.change > std::log1p(limit)) return Verdict::Slower;
-    if (judging.look == Look::Early) return decide(estimate, limit, tests_in(judging));
+    const size_t tests = tests_in(judging, estimate.change > 0);
+    if (judging.look == Look::Early) return decide(estimate, limit, tests);
     if (estimate.degrees_of_freedom <= 0) return decide_thinly(measurement, estimate.change, limit);
-    const Verdict verdict = decide_finally(estimate, limit, judging.timings);
+    const Verdict verdict = decide_finally(estimate, limit, tests);
     // Twice the rounds help only in turns: a stored timing's own error stays.
     const Estimate doubled{estimate.change, estimate.standard_error / std::numbers::sqrt2,
                            2 * estimate.degrees_of_freedom};

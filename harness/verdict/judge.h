@@ -23,6 +23,11 @@ inline double host_allowance_ns(double base_ns, const Limit& limit) {
     return std::max(base_ns * limit.fraction, limit.ns);
 }
 
+// How many of a run's timings in turns have been proved to differ.
+struct ProvedChanges {
+    size_t slower = 0, faster = 0;
+};
+
 struct Judging {
     Look look = Look::Last;
     bool in_turns = false;  // `baseline_samples` were taken in the same rounds as `samples`
@@ -30,6 +35,7 @@ struct Judging {
     double scatter = 0;     // in screening: the deviation of the changes of all cases in turns
     Strays strays;          // of all cases in turns
     Limit host_limit = default_host_limit;
+    ProvedChanges proved;
 };
 
 // Judges a measurement that has a time against its baseline, limit and debt. It sets the verdict, the change and

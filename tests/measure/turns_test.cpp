@@ -103,6 +103,44 @@ TEST(InTurns, TwoPercentIsFoundInNoiseAndOnlyWhereItIs) {
     }
 }
 
+// Cases up to `changed` take `factor` times as long on the head.
+std::vector<Comparison> compare_with_change(int cases, int changed, double factor, std::optional<Waiver> waiver = {}) {
+    ScriptedSource head;
+    ScriptedSource base;
+    base.seed = 2;
+    head.noise_between = base.noise_between = 0.002;
+    Trial trial{.sources = {&head, &base}, .devices = {scripted_device()}};
+    std::set<std::string> ids;
+    for (int m = 1; m <= cases; ++m) {
+        trial.comparisons.push_back({numbered_case(m), {0, "plain"}, Contender{1, "plain"}, 0, {.limit = 0.01}});
+        trial.comparisons.back().result.waiver = waiver;
+        if (m <= changed) ids.insert(numbered_case(m).id);
+    }
+    head.time_ns = [&](const Moment& now) { return ids.contains(now.id) ? 100'000 * factor : 100'000; };
+    Progress silent;
+    return run_trial(std::move(trial), silent).comparisons;
+}
+
+double mean_rounds(std::span<const Comparison> comparisons) {
+    std::vector<double> rounds;
+    for (const Comparison& one : comparisons) rounds.push_back(static_cast<double>(one.result.samples.size()));
+    return mean(rounds);
+}
+
+TEST(InTurns, ManyChangesAreProvedInFewRoundsAndDrawInNoOtherCase) {
+    for (const auto& [factor, verdict] : {std::pair{1.02, Verdict::Slower}, std::pair{0.98, Verdict::Faster}}) {
+        const std::vector<Comparison> results = compare_with_change(300, 200, factor);
+        for (size_t i = 0; i < results.size(); ++i)
+            EXPECT_EQ(results[i].result.verdict, i < 200 ? verdict : Verdict::Same) << i;
+        EXPECT_LT(mean_rounds(std::span(results).first(200)), 6);
+    }
+}
+
+TEST(InTurns, WaivedSlowdownsMakeNoOtherEasierToProve) {
+    const std::vector<Comparison> results = compare_with_change(300, 200, 1.02, Waiver{});
+    EXPECT_GT(mean_rounds(std::span(results).first(200)), 8);
+}
+
 // As on an H200, where the side that allocates first runs some memory-bound cases 2.8 % faster.
 class GoingFirstHelps : public ::testing::Test {
 protected:

@@ -167,6 +167,7 @@ private:
                            .limit = limit.fraction,
                            .limit_ns = limit.ns,
                            .debt = std::max(0.0, question.entry->debt)};
+            pair.result.waiver = question.entry->waiver;
         }
         place.stored = trial_.comparisons.size();
         Comparison& stored = trial_.comparisons.emplace_back(question.alone);
