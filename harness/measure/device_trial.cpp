@@ -17,6 +17,7 @@ namespace {
 // A round's number says which side goes first. Screening takes one in each order, since going first can hide a loss.
 constexpr int screening_round = 0;
 constexpr int swapped_screening_round = most_rounds + most_extra_rounds + 1;
+constexpr int rounds_of_both_orders = 2;
 constexpr int baseline_rounds = 8;
 constexpr size_t cases_between_controls = 32;
 bool is_screening(int round) {
@@ -91,28 +92,41 @@ std::string round_name(int round, bool recording) {
 }  // namespace
 
 void DeviceTrial::run(const std::vector<Comparison*>& comparisons, std::vector<Comparison>& controls) {
-    const std::vector<Comparison> untimed_controls = controls;
-    if (trial_.evidence == Evidence::ScreenFirst) {
-        screen(comparisons, controls);
-        if (unsettled(comparisons).empty() && unsettled(pointers_to(controls)).empty()) return;
-        controls = untimed_controls;  // the node must be judged over the same rounds as the suspects
-    }
-    confirm(comparisons, controls);
+    if (trial_.evidence != Evidence::ScreenFirst) return confirm(comparisons, controls, 1);
+    // The node must be judged over the same rounds as the suspects, so screening times a copy of the controls.
+    std::vector<Comparison> screened_controls = controls;
+    const double scatter = screen(comparisons, screened_controls);
+    const auto is_clear = [&] {
+        return unsettled(comparisons).empty() && unsettled(pointers_to(screened_controls)).empty();
+    };
+    if (!is_clear()) screen_again(comparisons, controls, scatter);
+    if (!is_clear()) return confirm(comparisons, controls, rounds_of_both_orders + 1);
+    controls = std::move(screened_controls);
 }
 
-void DeviceTrial::screen(Group comparisons, std::vector<Comparison>& controls) {
+double DeviceTrial::screen(Group comparisons, std::vector<Comparison>& controls) {
     run_round(screening_round, "screening", comparisons, controls);
     std::vector<Comparison*> in_turns = unsettled(comparisons);
     std::erase_if(in_turns, [](const Comparison* one) { return !one->rival; });
     std::vector<Comparison> no_controls;
     if (!in_turns.empty()) run_round(swapped_screening_round, "screening in the other order", in_turns, no_controls);
-    settle_screened(comparisons, judging(Look::Screening, {}));
     settle_screened(pointers_to(controls), judging(Look::Screening, {}));
+    return settle_screened(comparisons, judging(Look::Screening, {}));
 }
 
-void DeviceTrial::confirm(Group comparisons, std::vector<Comparison>& controls) {
+// These rounds are also the first of those that confirm.
+void DeviceTrial::screen_again(Group comparisons, std::vector<Comparison>& controls, double scatter) {
+    for (int number = 1; number <= rounds_of_both_orders; ++number)
+        run_round(number, round_name(number, false), comparisons, controls);
+    if (trial_.must_stop(rounds_of_both_orders)) return;
+    Judging rules = judging(Look::Screening, {});
+    rules.scatter = scatter;
+    for (Comparison* comparison : comparisons) settle_screened_again(*comparison, rules);
+}
+
+void DeviceTrial::confirm(Group comparisons, std::vector<Comparison>& controls, int first_round) {
     const bool recording = trial_.evidence == Evidence::Record;
-    for (int number = 1; !trial_.must_stop(number); ++number) {
+    for (int number = first_round; !trial_.must_stop(number); ++number) {
         run_round(number, round_name(number, recording), comparisons, controls);
         const std::optional<Look> look = look_after(number, recording);
         if (!look) continue;
@@ -187,6 +201,7 @@ void DeviceTrial::time_group(Round& round, Group group, bool new_process) const 
     std::vector<std::pair<size_t, std::optional<size_t>>> places;
     TurnPlan plan = turn_plan_for(group, device_, round.number());
     plan.host_limit = trial_.host_limit;
+    if (!is_screening(round.number())) plan.least_host_turns = 8;  // one misleading round can spoil a proof
     for (const Comparison* comparison : group) {
         places.emplace_back(enter(contenders, comparison->subject), std::nullopt);
         if (!comparison->rival) continue;

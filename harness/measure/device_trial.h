@@ -15,8 +15,10 @@ public:
 private:
     using Group = std::span<Comparison* const>;
 
-    void screen(Group comparisons, std::vector<Comparison>& controls);
-    void confirm(Group comparisons, std::vector<Comparison>& controls);
+    // Gives the scatter of the changes in turns.
+    double screen(Group comparisons, std::vector<Comparison>& controls);
+    void screen_again(Group comparisons, std::vector<Comparison>& controls, double scatter);
+    void confirm(Group comparisons, std::vector<Comparison>& controls, int first_round);
     void run_round(int number, const std::string& stage, Group comparisons, std::vector<Comparison>& controls);
     void time_group(Round& round, Group group, bool new_process) const;
     Judging judging(Look look, Group comparisons) const;

@@ -83,7 +83,7 @@ void add_samples(Comparison& comparison, const TurnSeries& subject, const TurnSe
     append_valid(result.baseline_samples, rival->samples, new_process, result.notes);
 }
 
-void settle_screened(std::span<Comparison* const> comparisons, Judging judging) {
+double settle_screened(std::span<Comparison* const> comparisons, Judging judging) {
     std::vector<Comparison*> screened;
     std::vector<double> changes;
     for (Comparison* comparison : comparisons) {
@@ -100,11 +100,18 @@ void settle_screened(std::span<Comparison* const> comparisons, Judging judging) 
         comparison->settled = judge(result, judging);
         note_thin_evidence(result);
         if (comparison->settled) continue;
+        if (judging.in_turns) comparison->screened = change_for_second_screening(result, judging);
         result.samples.clear();
         result.baseline_samples.clear();
         result.host_samples.clear();
         result.baseline_host_samples.clear();
     }
+    return judging.scatter;
+}
+
+void settle_screened_again(Comparison& comparison, Judging judging) {
+    judging.first_screening = comparison.screened;
+    if (comparison.screened) settle_at_look(comparison, judging);
 }
 
 ProvedChanges count_proved_changes(std::span<Comparison* const> comparisons, Judging judging) {

@@ -10,7 +10,11 @@ namespace wavegate {
 void add_samples(Comparison& comparison, const TurnSeries& subject, const TurnSeries* rival, bool new_process);
 
 // Settles those that screening clears, and discards the samples of the rest: they were picked for being extreme.
-void settle_screened(std::span<Comparison* const> comparisons, Judging judging);
+// Gives the scatter of the changes in turns.
+double settle_screened(std::span<Comparison* const> comparisons, Judging judging);
+
+// Settles a suspect whose first round in each order clears it, both alone and together with its screening.
+void settle_screened_again(Comparison& comparison, Judging judging);
 
 // Counts those that are settled as changed, and those that this look would settle so. A waived slowdown leaves the run
 // green, so it must not make the next one easier to prove.

@@ -35,9 +35,10 @@ struct TurnPlan {
     // `most_cycles`, or for this long.
     double error_in_limits = INFINITY, most_seconds = 0;
     Limit limit;
-    // The pairs of contenders whose host times will be judged against each other, and the limit on those.
+    // Each contender whose host time will be judged, with its base, and the limit on that.
     std::vector<std::pair<size_t, size_t>> rivals;
     Limit host_limit;
+    int least_host_turns = 1;  // wherever slow wake-ups could hide a rise
 };
 
 TurnPlan default_turn_plan(const DeviceInfo& device, bool in_turns);
@@ -47,6 +48,8 @@ public:
     // Successive numbers reverse the order in which the sources' processes start and allocate, and seed the order of
     // turns. A source that this round does not use may be null.
     Round(std::vector<TimingSource*> sources, DeviceInfo device, int number);
+    Round(Round&&) = default;
+    ~Round();
 
     int number() const { return number_; }
 

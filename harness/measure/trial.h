@@ -19,6 +19,7 @@ struct Comparison {
     Measurement result;              // set its role, limit and baseline; the trial fills in the rest
     bool settled = false;            // the trial passes over one that is settled already
     bool rival_failed = false;       // the verdict and its reason are the rival's
+    std::optional<double> screened;  // the change that screening found, if a second one may clear it
 };
 
 enum class Evidence {

@@ -85,14 +85,16 @@ std::optional<Verdict> decide_on_host(const Measurement& measurement, const Judg
     return judging.look == Look::Last ? std::optional(Verdict::Same) : std::nullopt;
 }
 
-bool is_cleared(const Measurement& measurement, const Finding& found, double limit, bool in_turns) {
+bool is_cleared(const Measurement& measurement, const Finding& found, double limit, const Judging& judging) {
     const Estimate& estimate = found.estimate;
     // One reading of a command says nothing of its noise.
-    if (in_turns && estimate.degrees_of_freedom <= 0) return false;
-    // Two orders that disagree widely may not cancel.
-    if (std::ranges::any_of(found.paired.differences, [&](double one) { return one > std::log1p(limit); }))
-        return false;
-    const double deviation = in_turns ? estimate.standard_error : measurement.baseline->deviation;
+    if (judging.in_turns && estimate.degrees_of_freedom <= 0) return false;
+    if (judging.first_screening) {
+        if (std::abs(estimate.change + *judging.first_screening) / 2 > std::log1p(limit / 2)) return false;
+    } else if (std::ranges::any_of(found.paired.differences, [&](double one) { return one > std::log1p(limit); })) {
+        return false;  // two orders that disagree widely may have cancelled by chance
+    }
+    const double deviation = judging.in_turns ? estimate.standard_error : measurement.baseline->deviation;
     return std::max(std::abs(estimate.change), deviation) <= std::log1p(limit / 2);
 }
 
@@ -121,7 +123,7 @@ std::optional<Verdict> verdict_at_look(Measurement& measurement, const Finding& 
                                        const Judging& judging) {
     const Estimate& estimate = found.estimate;
     if (judging.look == Look::Screening)
-        return is_cleared(measurement, found, limit, judging.in_turns) ? std::optional(Verdict::Same) : std::nullopt;
+        return is_cleared(measurement, found, limit, judging) ? std::optional(Verdict::Same) : std::nullopt;
     if (found.paired.head_strays && estimate.change > std::log1p(limit)) return Verdict::Slower;
     const size_t tests = tests_in(judging, estimate.change > 0);
     if (judging.look == Look::Early) return decide(estimate, limit, tests);
@@ -187,6 +189,13 @@ bool judge(Measurement& measurement, const Judging& judging) {
                                              format_duration(measurement.host_ns)));
     }
     return true;
+}
+
+std::optional<double> change_for_second_screening(const Measurement& measurement, const Judging& judging) {
+    const Finding found = find_change(measurement, judging);
+    if (found.paired.undecided || found.paired.counts_outliers || !decide_on_host(measurement, judging))
+        return std::nullopt;
+    return found.estimate.change + std::log1p(measurement.debt);
 }
 
 std::optional<double> proved_change(const Measurement& measurement) {

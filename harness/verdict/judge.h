@@ -36,11 +36,16 @@ struct Judging {
     Strays strays;          // of all cases in turns
     Limit host_limit = default_host_limit;
     ProvedChanges proved;
+    std::optional<double> first_screening;  // in a second one: the change that the first found
 };
 
 // Judges a measurement that has a time against its baseline, limit and debt. It sets the verdict, the change and
 // its bounds, or gives false if that takes more evidence.
 bool judge(Measurement& measurement, const Judging& judging);
+
+// Of a measurement that screening in turns has not cleared: its change, unless its stalls or host time are in doubt
+// too.
+std::optional<double> change_for_second_screening(const Measurement& measurement, const Judging& judging);
 
 // Of a measurement in turns: its own change, without its debt, if that is surely not 0 and over a fifth of its limit.
 std::optional<double> proved_change(const Measurement& measurement);

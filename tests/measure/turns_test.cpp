@@ -89,6 +89,25 @@ TEST(InTurns, ABiasOfOnePairOfProcessesRaisesNoAlarm) {
     EXPECT_NEAR(*result.change, 0, 1e-9);
 }
 
+TEST(InTurns, ASecondScreeningOverrulesNothingThatTheFirstSaw) {
+    const auto judge = [](std::function<double(const Moment&)> of_head, std::function<double(const Moment&)> of_base) {
+        ScriptedSource head;
+        ScriptedSource base;
+        head.time_ns = std::move(of_head);
+        base.time_ns = std::move(of_base);
+        return compare_in_turns(head, base, 1).front().result;
+    };
+    const auto steady = [](const Moment&) { return 100'000; };
+    // The base is as slow as the head in the two rounds after screening.
+    const Measurement hidden = judge([](const Moment&) { return 102'000; },
+                                     [](const Moment& now) { return now.process / 2 == 1 ? 102'000 : 100'000; });
+    EXPECT_GT(hidden.samples.size(), 2);
+    EXPECT_GT(hidden.could_miss, 0.02);
+    const Measurement stalled = judge(
+        [](const Moment& now) { return now.process != 2 && now.process != 3 && now.turn == 2 ? 1e6 : 1e5; }, steady);
+    EXPECT_EQ(stalled.verdict, Verdict::Slower);
+}
+
 TEST(InTurns, TwoPercentIsFoundInNoiseAndOnlyWhereItIs) {
     ScriptedSource head;
     ScriptedSource base;
@@ -163,12 +182,12 @@ private:
     std::map<int, const ScriptedSource*> first_;
 };
 
-TEST_F(GoingFirstHelps, AnUnchangedCaseIsTheSameAfterFewRounds) {
+TEST_F(GoingFirstHelps, AnUnchangedCaseIsTheSameAfterASecondScreening) {
     const Measurement result = judge(0);
     EXPECT_EQ(result.verdict, Verdict::Same);
     EXPECT_NEAR(*result.change, 0, 0.003);
     EXPECT_LT(result.interval->high, 0.01);
-    EXPECT_LE(result.samples.size(), 6);
+    EXPECT_EQ(result.samples.size(), 2);
 }
 
 TEST_F(GoingFirstHelps, TwoPercentIsStillProved) {
