@@ -20,6 +20,10 @@ std::string with_output(const Failure& failure) {
     return failure.output.empty() ? failure.reason : fmt::format("{}\n{}", failure.reason, trim(failure.output));
 }
 
+NodeFault cannot_open(const DeviceInfo& device, const Failure& failure) {
+    return NodeFault(fmt::format("{} cannot be opened: {}", device.name, with_output(failure)));
+}
+
 // Many jobs share a kernel. One that another process is compiling goes to the back, to be waited for only then.
 class BuildQueue {
 public:
@@ -176,23 +180,33 @@ void PackSource::build(const std::vector<BuildJob>& jobs, size_t processes, cons
     });
 }
 
+void PackSource::preload(const DeviceInfo& device) {
+    try {
+        auto worker = start_worker(true);
+        const std::scoped_lock lock(preloaded_mutex_);
+        preloaded_.emplace(device.name, std::move(worker));
+    } catch (const ContenderFailed& failed) {
+        throw cannot_open(device, failed.failure);
+    }
+}
+
+std::unique_ptr<WorkerClient> PackSource::take_preloaded(const DeviceInfo& device) {
+    const std::scoped_lock lock(preloaded_mutex_);
+    auto found = preloaded_.extract(device.name);
+    return found ? std::move(found.mapped()) : nullptr;
+}
+
 std::unique_ptr<Session> PackSource::start(const DeviceInfo& device) {
     try {
-        // NVIDIA's driver shuts a card down when its last process ends, and takes 0.1 s to start it again.
-        if (target_.backend == "cuda") {
-            std::call_once(holding_driver_, [&] {
-                driver_holder_ = std::make_unique<WorkerClient>(timeout_);
-                driver_holder_->ask("devices", {{"name", target_.backend}});
-            });
-        }
-        auto worker = start_worker(true);
+        auto worker = take_preloaded(device);
+        if (!worker) worker = start_worker(true);
         Json request;
         request["device"] = device;
         request["method"] = method_;
         worker->ask("open", std::move(request));
         return std::make_unique<WorkerSession>(std::move(worker), proofs_);
     } catch (const ContenderFailed& failed) {
-        throw NodeFault(fmt::format("{} cannot be opened: {}", device.name, with_output(failed.failure)));
+        throw cannot_open(device, failed.failure);
     }
 }
 

@@ -37,10 +37,12 @@ public:
     Environment environment() const override { return environment_; }
     Offer offer(const Task& task) override;
     void build(const std::vector<BuildJob>& jobs, size_t processes, const OnBuilt& on_built) override;
+    void preload(const DeviceInfo& device) override;
     std::unique_ptr<Session> start(const DeviceInfo& device) override;
 
 private:
     std::unique_ptr<WorkerClient> start_worker(bool has_device = false);
+    std::unique_ptr<WorkerClient> take_preloaded(const DeviceInfo& device);
     std::optional<Built> build_one(std::unique_ptr<WorkerClient>& worker, const BuildJob& job, bool wait);
 
     fs::path path_;
@@ -54,8 +56,8 @@ private:
     std::vector<fs::path> files_;
     std::vector<std::string> own_ops_;
     std::unique_ptr<WorkerClient> planner_;  // a worker with no device
-    std::once_flag holding_driver_;
-    std::unique_ptr<WorkerClient> driver_holder_;
+    std::mutex preloaded_mutex_;
+    std::multimap<std::string, std::unique_ptr<WorkerClient>> preloaded_;  // by device
 };
 
 }  // namespace wavegate

@@ -84,7 +84,9 @@ public:
     virtual Offer offer(const Task& task) = 0;
     virtual void build(const std::vector<BuildJob>& jobs, size_t processes, const OnBuilt& on_built) = 0;
 
-    // Throws NodeFault if no process can be started on the device. Any thread may call it.
+    // These two throw NodeFault if no process can be started on the device. Any thread may call them.
+    // Does the part of a later start() that does not touch the device.
+    virtual void preload(const DeviceInfo& /*device*/) {}
     virtual std::unique_ptr<Session> start(const DeviceInfo& device) = 0;
 };
 

@@ -122,7 +122,11 @@ std::vector<DeviceInfo> probe_devices(const std::string& name) {
     try {
         Json request;
         request["name"] = name;
-        std::vector<DeviceInfo> devices = WorkerClient(Seconds(120)).ask("devices", std::move(request)).at("devices");
+        auto worker = std::make_unique<WorkerClient>(Seconds(120));
+        std::vector<DeviceInfo> devices = worker->ask("devices", std::move(request)).at("devices");
+        // NVIDIA's driver shuts a card down when its last process ends, and takes 0.2 s to start it again.
+        static std::unique_ptr<WorkerClient> driver_holder;
+        if (name == "cuda") driver_holder = std::move(worker);
         for (DeviceInfo& device : devices) {
             if (!device.is_cpu()) device = with_chip_facts(std::move(device));
         }

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <future>
+#include <map>
 #include <numeric>
 
 #include "support/error.h"
+#include "support/parallel.h"
 #include "verdict/bounds.h"
 #include "verdict/judge.h"
 #include "verdict/statistics.h"
@@ -18,8 +20,8 @@ namespace {
 constexpr double least_warm_up_ns = 200e6;
 constexpr double most_warm_up_ns = 1000e6;
 constexpr int most_plans_when_noisy = 8;
-constexpr int least_host_turns = 6;
-constexpr int most_host_turns = 12;
+constexpr double slow_wake_up = 0.4;  // each time a process wakes, its core may be this much slower
+constexpr int most_host_turns = 24;
 constexpr double most_host_turns_ns = 100e6;
 
 bool is_still_speeding_up(std::span<const double> times) {
@@ -28,12 +30,24 @@ bool is_still_speeding_up(std::span<const double> times) {
            median(times.last(window)) < 0.98 * median(times.last(2 * window).first(window));
 }
 
-bool is_host_time_in_doubt(const TurnSeries& one, const TurnSeries& other, const Limit& limit, int turns_taken) {
-    const auto [least, most] = std::minmax(one.readied.host_ns, other.readied.host_ns);
-    if (one.failure || other.failure || least <= 0) return false;
-    // A slow moment of the base can hide a rise, unless a launch is too cheap for that, or nothing beside its kernel.
-    const bool could_hide_rise = least / 3 > limit.ns && one.readied.rough_ns < 1e6;
-    return (could_hide_rise && turns_taken < least_host_turns) || most - least > host_allowance_ns(least, limit) / 2;
+// The best turn alone would favour the side that had one lucky moment.
+double mean_of_uninterrupted(std::vector<double> times) {
+    std::erase_if(times, [best = std::ranges::min(times)](double time) { return time > 2 * best; });
+    return mean(times);
+}
+
+bool is_host_rise_in_doubt(const TurnSeries& head, const TurnSeries& base, const TurnPlan& plan, int turns_taken) {
+    const double head_ns = head.readied.host_ns;
+    const double base_ns = base.readied.host_ns;
+    if (head.failure || base.failure || std::min(head_ns, base_ns) <= 0) return false;
+    const auto in_limits = [&](double from, double to) {
+        return (to - from) / host_allowance_ns(from, plan.host_limit);
+    };
+    const double noise = 1 + (slow_wake_up / (turns_taken < plan.least_host_turns ? 1 : std::sqrt(turns_taken)));
+    if (turns_taken >= 6 && in_limits(base_ns, head_ns / noise) > 1) return false;
+    // Slow moments of the base can hide a rise. That matters unless a launch is nothing beside its kernel.
+    return in_limits(base_ns, head_ns) > 0.5 ||
+           (head.readied.rough_ns < 1e6 && in_limits(base_ns / noise, head_ns) > 1);
 }
 
 }  // namespace
@@ -54,7 +68,7 @@ public:
         if (plan.after_cycle) plan.after_cycle(results_);
         choose_launches();
         take_turns(plan);
-        for (const auto& [one, other] : plan.rivals) take_host_turns(one, other, plan.host_limit);
+        for (const auto& [head, base] : plan.rivals) take_host_turns(head, base, plan);
         for (size_t i = 0; i < results_.size(); ++i) {
             if (results_[i].failure) continue;
             attempt(i, [&](Session& session) {
@@ -140,16 +154,17 @@ private:
         }
     }
 
-    // Each time a process wakes, its core may be a third slower or not. So rivals take turns, and each one's best
-    // counts.
-    void take_host_turns(size_t one, size_t other, const Limit& limit) {
+    void take_host_turns(size_t head, size_t base, const TurnPlan& plan) {
         double elapsed_ns = 0;
         for (int taken = 1; taken < most_host_turns && elapsed_ns < most_host_turns_ns; ++taken) {
-            if (!is_host_time_in_doubt(results_[one], results_[other], limit, taken)) return;
-            for (const size_t i : {one, other}) {
+            if (!is_host_rise_in_doubt(results_[head], results_[base], plan, taken)) return;
+            for (const size_t i : {head, base}) {
                 attempt(i, [&](Session& session) {
+                    double& host_ns = results_[i].readied.host_ns;
+                    std::vector<double>& times = host_times_.try_emplace(i, 1, host_ns).first->second;
                     const TurnTime turn = session.host_turn(task_, contenders_[i].config);
-                    results_[i].readied.host_ns = std::min(results_[i].readied.host_ns, turn.time_ns);
+                    times.push_back(turn.time_ns);
+                    host_ns = mean_of_uninterrupted(times);
                     elapsed_ns += turn.elapsed_ns;
                 });
             }
@@ -160,6 +175,7 @@ private:
     const Task& task_;
     std::span<const Contender> contenders_;
     std::vector<TurnSeries>& results_;
+    std::map<size_t, std::vector<double>> host_times_;  // by contender
 };
 
 TurnPlan default_turn_plan(const DeviceInfo& device, bool in_turns) {
@@ -173,6 +189,14 @@ Round::Round(std::vector<TimingSource*> sources, DeviceInfo device, int number)
       number_(number),
       random_(number),
       sessions_(sources_.size()) {}
+
+// A process takes a tenth of a second to give up a GPU.
+Round::~Round() {
+    try {
+        run_in_threads(sessions_.size(), [&](size_t i) { sessions_[i].reset(); });
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): with no room for threads, they end one by one
+    }
+}
 
 std::vector<TurnSeries> Round::time(const Task& task, std::span<const Contender> contenders, const TurnPlan& plan) {
     const bool driven =
@@ -203,8 +227,15 @@ std::vector<TurnSeries> Round::time_with_restarts(const Task& task, std::span<co
     return results;
 }
 
-// The processes start in order, since that decides where their memory lies. A GPU warms up meanwhile.
+// The processes load together, and open the device in order, since that decides where their memory lies. A GPU warms up
+// meanwhile.
 void Round::start_sessions() {
+    std::vector<TimingSource*> starting;
+    for (size_t i = 0; i < sources_.size(); ++i) {
+        if (sources_[i] && !sessions_[i]) starting.push_back(sources_[i]);
+    }
+    if (starting.size() > 1) run_in_threads(starting.size(), [&](size_t i) { starting[i]->preload(device_); });
+
     Session* first = nullptr;
     std::future<void> warming;
     for (size_t step = 0; step < sources_.size(); ++step) {

@@ -224,25 +224,26 @@ TEST_F(Pool, HostTimeFailsACaseOnlyOverBothPartsOfItsLimit) {
 }
 
 TEST_F(Pool, AHostThatIsSlowAtSomeWakeUpsNeitherCostsRoundsNorHidesARise) {
-    const auto on_busy_host = [](ScriptedSource& build, double host_ns) -> ScriptedSource& {
-        build.host_ns = host_ns;
-        build.slow_wake_ups = 0.4;
-        return build;
-    };
-    on_busy_host(commit(), 50'000);
-    refresh();
-    for (int i = 0; i < 20; ++i) {
-        const ScriptedSource& head = on_busy_host(commit(), 50'000);
-        EXPECT_EQ(night(), ExitCode::Passed);
-        EXPECT_EQ(head.processes, 2) << "only screening, in both orders";
+    // Where few wake-ups are fast, one side alone often meets one.
+    for (const double share : {0.4, 0.85}) {
+        const auto on_busy_host = [&](ScriptedSource& build, double host_ns) -> ScriptedSource& {
+            build.host_ns = host_ns;
+            build.slow_wake_ups = share;
+            return build;
+        };
+        on_busy_host(commit(), 50'000);
+        refresh();
+        int caught = 0;
+        for (int i = 0; i < 20; ++i) {
+            const ScriptedSource& head = on_busy_host(commit(), 50'000);
+            EXPECT_EQ(night(), ExitCode::Passed);
+            EXPECT_EQ(head.processes, 2) << "only screening, in both orders";
+            on_busy_host(commit(), 70'000);
+            night();
+            caught += static_cast<int>(std::ranges::count(run.cases, Verdict::Slower, &CaseResult::verdict));
+        }
+        EXPECT_GE(caught, 0.98 * 20 * case_count) << share;
     }
-    int caught = 0;
-    for (int i = 0; i < 20; ++i) {
-        on_busy_host(commit(), 70'000);
-        night();
-        caught += static_cast<int>(std::ranges::count(run.cases, Verdict::Slower, &CaseResult::verdict));
-    }
-    EXPECT_GE(caught, 0.98 * 20 * case_count);
 }
 
 TEST_F(Pool, StallsOfOneSideAreASlowdownAndThoseOfBothAreNoise) {
