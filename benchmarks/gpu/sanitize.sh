@@ -21,5 +21,5 @@ for tool in ${TOOL:-memcheck racecheck}; do
             gemm/f16/m64_n64_k256/layout=nt >"$scratch/planted" 2>&1 || true
         grep -E 'SUMMARY: [1-9]' "$scratch/planted" | sed 's/^=*/A planted race:/' || { cat "$scratch/planted" && exit 1; }
     fi
-    xargs -a "$scratch/ids" -n 1 -P 4 "${sanitizer[@]}" build/launch_once_benchmark "$pack"
+    xargs -a "$scratch/ids" -n 1 -P "$(nproc)" "${sanitizer[@]}" build/launch_once_benchmark "$pack"
 done

@@ -4,10 +4,11 @@ Build the pack that adds the work first: cmake --build --preset test --target ex
 """
 
 import json
+from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from program import REPOSITORY, Program, parser
+from program import REPOSITORY, Json, Outcome, Program, parser
 
 
 def write_times(baselines: Path, path: Path) -> None:
@@ -15,6 +16,12 @@ def write_times(baselines: Path, path: Path) -> None:
     entries = [entry for role in ("tuned", "fallback") for file in baselines.glob(f"gpu/*/{role}.json")
                for entry in json.loads(file.read_text())["cases"]]
     path.write_text("".join(f"{entry['id']} {entry['config']} {entry['time_ns']}\n" for entry in entries))
+
+
+def longer_than(microseconds: float, outcome: Outcome) -> list[Json]:
+    """A case that broke has no time, and counts as missed."""
+    return [case for case in outcome.cases
+            if case["verdict"] != "skipped" and (case["time_ns"] is None or case["time_ns"] > 1000 * microseconds)]
 
 
 def main() -> None:
@@ -32,15 +39,15 @@ def main() -> None:
                        "--baselines", arguments.baselines,
                        variables={"EXTRA_WORK_PACK": str(wavegate.pack("gpu")), "EXTRA_WORK_TIMES": str(times),
                                   "EXTRA_WORK_FRACTION": str(arguments.percent / 100)})
-    # A case that broke has no time, and counts as missed.
-    long_cases = [case for case in outcome.cases
-                  if case["verdict"] != "skipped" and (case["time_ns"] is None or case["time_ns"] > 10_000)]
     # A case's own fields repeat its worst role, which would flatter the size of the change.
-    measured = median(role["change"] for case in long_cases for role in case["measurements"] if role["change"])
-    caught = sum(case["verdict"] == "slower" for case in long_cases)
-    print(f"exit {outcome.exit_code} in {outcome.seconds:.0f} s; the median change is {measured:+.2%}; "
-          f"{caught} of {len(long_cases)} cases over 10 µs are slower ({caught / len(long_cases):.1%}); "
-          f"{outcome.count('inconclusive')} inconclusive")
+    measured = median(role["change"] for case in longer_than(10, outcome) for role in case["measurements"]
+                      if role["change"])
+    print(f"exit {outcome.exit_code} in {outcome.seconds:.0f} s; the median change is {measured:+.2%}")
+    # The floor raises the limit over 1 % below 10 µs, or below 25 µs with direct launches.
+    for microseconds in (10, 25):
+        verdicts = Counter(case["verdict"] for case in longer_than(microseconds, outcome))
+        print(f"over {microseconds} µs: {verdicts['slower'] / verdicts.total():.1%} of {verdicts.total()} cases are "
+              f"slower; {dict(verdicts)}")
     passed = [(case["id"], role) for case in outcome.cases
               for role in case["measurements"] if role["verdict"] == "same"]
     too_low = [(name, role) for name, role in passed if role["could_miss"] < arguments.percent / 100]
