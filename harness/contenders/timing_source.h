@@ -23,8 +23,8 @@ public:
 
     virtual Readied prepare(const Task& task, const std::string& config) = 0;
     virtual TurnTime turn(const Task& task, const std::string& config, int launches) = 0;
-    // Like a turn, but it times the host. Only for a contender that was readied with a host time.
-    virtual TurnTime host_turn(const Task& /*task*/, const std::string& /*config*/) { return {}; }
+    // Like a turn, but it times the host, on that core. Only for a contender that was readied with a host time.
+    virtual TurnTime host_turn(const Task& /*task*/, const std::string& /*config*/, int /*core*/) { return {}; }
     // Checks the output once more after the turns, and frees the contender.
     virtual void recheck(const Task& task, const std::string& config) = 0;
     // Frees a contender whose time will not be used.

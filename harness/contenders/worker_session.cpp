@@ -40,8 +40,10 @@ TurnTime WorkerSession::turn(const Task& task, const std::string& config, int la
     return turn_time_in(worker_->ask("turn", std::move(request)));
 }
 
-TurnTime WorkerSession::host_turn(const Task& task, const std::string& config) {
-    return turn_time_in(worker_->ask("host turn", contender_request(task, config)));
+TurnTime WorkerSession::host_turn(const Task& task, const std::string& config, int core) {
+    Json request = contender_request(task, config);
+    request["core"] = core;
+    return turn_time_in(worker_->ask("host turn", std::move(request)));
 }
 
 void WorkerSession::recheck(const Task& task, const std::string& config) {

@@ -20,7 +20,7 @@ public:
 
     Readied prepare(const Task& task, const std::string& config) override;
     TurnTime turn(const Task& task, const std::string& config, int launches) override;
-    TurnTime host_turn(const Task& task, const std::string& config) override;
+    TurnTime host_turn(const Task& task, const std::string& config, int core) override;
     void recheck(const Task& task, const std::string& config) override;
     void release(const Task& task, const std::string& config) override;
 

@@ -1,5 +1,4 @@
 // The CPU as a device: everything runs at once, on pinned cores.
-#include <sched.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -19,10 +18,7 @@ namespace wavegate {
 namespace {
 
 void pin_this_thread(std::span<const int> cores) {
-    cpu_set_t mask;
-    CPU_ZERO(&mask);
-    for (const int core : cores) CPU_SET(core, &mask);
-    if (sched_setaffinity(0, sizeof mask, &mask) != 0) throw NodeFault("cannot pin the worker to its cores");
+    if (!keep_to_cores({cores.begin(), cores.end()})) throw NodeFault("cannot pin the worker to its cores");
 }
 
 class HostTurn final : public Turn {

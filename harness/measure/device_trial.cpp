@@ -59,7 +59,7 @@ size_t enter(std::vector<Contender>& contenders, const Contender& contender) {
     return found - contenders.begin();
 }
 
-TurnPlan turn_plan_for(std::span<Comparison* const> group, const DeviceInfo& device, int round) {
+TurnPlan turn_plan_for(std::span<Comparison* const> group, const DeviceInfo& device, int round, size_t cases) {
     const bool in_turns = std::ranges::any_of(group, [](const Comparison* one) { return one->rival.has_value(); });
     if (device.is_cpu()) return default_turn_plan(device, in_turns);
     const Measurement& tightest =
@@ -67,14 +67,22 @@ TurnPlan turn_plan_for(std::span<Comparison* const> group, const DeviceInfo& dev
     const Limit limit{tightest.limit, tightest.limit_ns};
     // A turn costs far less than a round, so a suspect takes turns until their scatter hardly counts. In screening, the
     // bias of the processes outweighs what more turns would add.
-    if (in_turns && !is_screening(round))
-        return {
-            .least_cycles = 8, .most_cycles = 16, .error_in_limits = 1.0 / 6, .most_seconds = 0.048, .limit = limit};
+    if (in_turns && !is_screening(round)) {
+        // The last few suspects may spend as long on turns as a round spends on its processes.
+        const double seconds = std::max(0.048, 0.2 / static_cast<double>(cases));
+        return {.least_cycles = 8,
+                .most_cycles = static_cast<int>(std::lround(seconds / 0.003)),
+                .error_in_limits = 1.0 / 6,
+                .most_seconds = seconds,
+                .limit = limit};
+    }
     return {.least_cycles = 5,
             .most_cycles = 16,
             .error_in_limits = in_turns ? 1.0 / 4 : 1.0 / 6,
             .most_seconds = 0.024,
-            .limit = limit};
+            .limit = limit,
+            // Only a few cases can hope to leave no suspect, which saves two rounds.
+            .looks_closer = cases <= 32};
 }
 
 std::optional<Look> look_after(int round, bool recording) {
@@ -176,7 +184,8 @@ void DeviceTrial::run_round(int number, const std::string& stage, Group comparis
     Round round(sources_in_use(comparisons, controls), device_, number);
     bool first_controls = true;
     const auto time_controls = [&] {
-        for (Comparison* control : unsettled(pointers_to(controls))) time_group(round, {&control, 1}, first_controls);
+        for (Comparison* control : unsettled(pointers_to(controls)))
+            time_group(round, {&control, 1}, first_controls, groups.size());
         first_controls = false;
     };
     size_t timed = 0;
@@ -185,7 +194,7 @@ void DeviceTrial::run_round(int number, const std::string& stage, Group comparis
         if (!journalled || !recall(group, number)) {
             if (timed++ % cases_between_controls == 0) time_controls();
             const Stopwatch watch;
-            time_group(round, group, true);
+            time_group(round, group, true, groups.size());
             for (Comparison* comparison : group) {
                 if (is_screening(number)) comparison->result.screening_seconds += watch.seconds();
             }
@@ -196,10 +205,10 @@ void DeviceTrial::run_round(int number, const std::string& stage, Group comparis
     time_controls();
 }
 
-void DeviceTrial::time_group(Round& round, Group group, bool new_process) const {
+void DeviceTrial::time_group(Round& round, Group group, bool new_process, size_t cases_in_round) const {
     std::vector<Contender> contenders;
     std::vector<std::pair<size_t, std::optional<size_t>>> places;
-    TurnPlan plan = turn_plan_for(group, device_, round.number());
+    TurnPlan plan = turn_plan_for(group, device_, round.number(), cases_in_round);
     plan.host_limit = trial_.host_limit;
     if (!is_screening(round.number())) plan.least_host_turns = 8;  // one misleading round can spoil a proof
     for (const Comparison* comparison : group) {
@@ -207,7 +216,7 @@ void DeviceTrial::time_group(Round& round, Group group, bool new_process) const 
         if (!comparison->rival) continue;
         const size_t rival = enter(contenders, *comparison->rival);
         places.back().second = rival;
-        if (std::isfinite(plan.host_limit.fraction)) plan.rivals.emplace_back(places.back().first, rival);
+        plan.rivals.emplace_back(places.back().first, rival);
     }
     const std::vector<TurnSeries> results = round.time(group.front()->task, contenders, plan);
     for (size_t i = 0; i < group.size(); ++i) {

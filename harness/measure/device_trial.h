@@ -20,7 +20,7 @@ private:
     void screen_again(Group comparisons, std::vector<Comparison>& controls, double scatter);
     void confirm(Group comparisons, std::vector<Comparison>& controls, int first_round);
     void run_round(int number, const std::string& stage, Group comparisons, std::vector<Comparison>& controls);
-    void time_group(Round& round, Group group, bool new_process) const;
+    void time_group(Round& round, Group group, bool new_process, size_t cases_in_round) const;
     Judging judging(Look look, Group comparisons) const;
     std::vector<TimingSource*> sources_in_use(Group comparisons, const std::vector<Comparison>& controls) const;
     std::string journal_key(const Comparison& comparison, int round) const;

@@ -1,12 +1,14 @@
 #include "measure/round.h"
 
 #include <fmt/format.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <future>
-#include <map>
 #include <numeric>
+#include <set>
 
+#include "measure/host_turns.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "verdict/bounds.h"
@@ -20,9 +22,6 @@ namespace {
 constexpr double least_warm_up_ns = 200e6;
 constexpr double most_warm_up_ns = 1000e6;
 constexpr int most_plans_when_noisy = 8;
-constexpr double slow_wake_up = 0.4;  // each time a process wakes, its core may be this much slower
-constexpr int most_host_turns = 24;
-constexpr double most_host_turns_ns = 100e6;
 
 bool is_still_speeding_up(std::span<const double> times) {
     constexpr size_t window = 8;
@@ -30,24 +29,16 @@ bool is_still_speeding_up(std::span<const double> times) {
            median(times.last(window)) < 0.98 * median(times.last(2 * window).first(window));
 }
 
-// The best turn alone would favour the side that had one lucky moment.
-double mean_of_uninterrupted(std::vector<double> times) {
-    std::erase_if(times, [best = std::ranges::min(times)](double time) { return time > 2 * best; });
-    return mean(times);
+double limit_of(const Readied& readied, const TurnPlan& plan) {
+    return resolvable_limit(plan.limit.fraction + (plan.limit.ns / readied.rough_ns), readied.rough_ns, readied.method);
 }
 
-bool is_host_rise_in_doubt(const TurnSeries& head, const TurnSeries& base, const TurnPlan& plan, int turns_taken) {
-    const double head_ns = head.readied.host_ns;
-    const double base_ns = base.readied.host_ns;
-    if (head.failure || base.failure || std::min(head_ns, base_ns) <= 0) return false;
-    const auto in_limits = [&](double from, double to) {
-        return (to - from) / host_allowance_ns(from, plan.host_limit);
-    };
-    const double noise = 1 + (slow_wake_up / (turns_taken < plan.least_host_turns ? 1 : std::sqrt(turns_taken)));
-    if (turns_taken >= 6 && in_limits(base_ns, head_ns / noise) > 1) return false;
-    // Slow moments of the base can hide a rise. That matters unless a launch is nothing beside its kernel.
-    return in_limits(base_ns, head_ns) > 0.5 ||
-           (head.readied.rough_ns < 1e6 && in_limits(base_ns / noise, head_ns) > 1);
+bool is_close_call(const TurnSeries& head, const TurnSeries& base, const TurnPlan& plan) {
+    const std::optional<double> head_ns = process_time(head.samples);
+    const std::optional<double> base_ns = process_time(base.samples);
+    if (!head_ns || !base_ns) return false;
+    const double limits = std::abs(std::log(*head_ns / *base_ns)) / limit_of(base.readied, plan);
+    return limits > 0.5 && limits < 2;
 }
 
 }  // namespace
@@ -68,6 +59,7 @@ public:
         if (plan.after_cycle) plan.after_cycle(results_);
         choose_launches();
         take_turns(plan);
+        if (plan.looks_closer) look_closer(plan);
         for (const auto& [head, base] : plan.rivals) take_host_turns(head, base, plan);
         for (size_t i = 0; i < results_.size(); ++i) {
             if (results_[i].failure) continue;
@@ -130,16 +122,12 @@ private:
         if (cycles < plan.most_cycles && seconds_each < plan.seconds) return false;
         if (cycles / most_plans_when_noisy >= plan.most_cycles || seconds_each >= plan.most_seconds) return true;
         return std::ranges::all_of(running(), [&](size_t i) {
-            const Readied& readied = results_[i].readied;
-            const double limit = plan.limit.fraction + (plan.limit.ns / readied.rough_ns);
-            return process_error(results_[i].samples) <=
-                   plan.error_in_limits * resolvable_limit(limit, readied.rough_ns, readied.method);
+            return process_error(results_[i].samples) <= plan.error_in_limits * limit_of(results_[i].readied, plan);
         });
     }
 
     void take_turns(const TurnPlan& plan) {
-        double seconds_each = 0;
-        for (int cycle = 0; !has_enough_turns(plan, cycle, seconds_each); ++cycle) {
+        for (; !has_enough_turns(plan, cycles_, seconds_each_); ++cycles_) {
             std::vector<size_t> order = running();
             if (order.empty()) return;
             std::ranges::shuffle(order, round_.random_);
@@ -147,35 +135,56 @@ private:
                 attempt(i, [&](Session& session) {
                     const TurnTime turn = session.turn(task_, contenders_[i].config, results_[i].launches);
                     results_[i].samples.push_back(turn.time_ns);
-                    seconds_each += turn.elapsed_ns * 1e-9 / static_cast<double>(order.size());
+                    seconds_each_ += turn.elapsed_ns * 1e-9 / static_cast<double>(order.size());
                 });
             }
             if (plan.after_cycle && !plan.after_cycle(results_)) return;
         }
     }
 
+    void look_closer(TurnPlan plan) {
+        const auto is_close = [&](const auto& pair) {
+            return is_close_call(results_[pair.first], results_[pair.second], plan);
+        };
+        if (std::ranges::none_of(plan.rivals, is_close)) return;
+        plan.error_in_limits /= 2;
+        take_turns(plan);
+    }
+
     void take_host_turns(size_t head, size_t base, const TurnPlan& plan) {
-        double elapsed_ns = 0;
-        for (int taken = 1; taken < most_host_turns && elapsed_ns < most_host_turns_ns; ++taken) {
-            if (!is_host_rise_in_doubt(results_[head], results_[base], plan, taken)) return;
-            for (const size_t i : {head, base}) {
-                attempt(i, [&](Session& session) {
-                    double& host_ns = results_[i].readied.host_ns;
-                    std::vector<double>& times = host_times_.try_emplace(i, 1, host_ns).first->second;
-                    const TurnTime turn = session.host_turn(task_, contenders_[i].config);
-                    times.push_back(turn.time_ns);
-                    host_ns = mean_of_uninterrupted(times);
-                    elapsed_ns += turn.elapsed_ns;
-                });
-            }
+        const auto has_host_time = [&](size_t i) { return !results_[i].failure && results_[i].readied.host_ns > 0; };
+        if (!has_host_time(head) || !has_host_time(base) || (host_timed_.contains(head) && host_timed_.contains(base)))
+            return;
+        HostTurns turns(results_[head].readied, results_[base].readied, plan.host_limit, plan.least_host_turns);
+        // A core can stay slow for many turns, so both sides get the one that this thread leaves idle meanwhile.
+        const int core = sched_getcpu();
+        const auto take = [&](size_t i) {
+            TurnTime turn;
+            attempt(i, [&](Session& session) { turn = session.host_turn(task_, contenders_[i].config, core); });
+            return turn;
+        };
+        while (turns.wants_more()) {
+            const TurnTime of_head = take(head);
+            const TurnTime of_base = take(base);
+            if (!is_valid_time(of_head.time_ns) || !is_valid_time(of_base.time_ns)) return;
+            turns.add(of_head, of_base);
         }
+        // A contender that is in two pairs keeps the figure that the first gave it.
+        double& head_ns = results_[head].readied.host_ns;
+        double& base_ns = results_[base].readied.host_ns;
+        if (!host_timed_.contains(base))
+            base_ns = host_timed_.contains(head) ? head_ns / turns.ratio() : turns.base_ns();
+        head_ns = base_ns * turns.ratio();
+        host_timed_.insert({head, base});
     }
 
     Round& round_;
     const Task& task_;
     std::span<const Contender> contenders_;
     std::vector<TurnSeries>& results_;
-    std::map<size_t, std::vector<double>> host_times_;  // by contender
+    int cycles_ = 0;
+    double seconds_each_ = 0;
+    std::set<size_t> host_timed_;
 };
 
 TurnPlan default_turn_plan(const DeviceInfo& device, bool in_turns) {

@@ -35,8 +35,9 @@ struct TurnPlan {
     // `most_cycles`, or for this long.
     double error_in_limits = INFINITY, most_seconds = 0;
     Limit limit;
-    // Each contender whose host time will be judged, with its base, and the limit on that.
+    // Each contender that will be judged against another, with that base.
     std::vector<std::pair<size_t, size_t>> rivals;
+    bool looks_closer = false;  // where rivals are about a limit apart, cycles go on to half the error
     Limit host_limit;
     int least_host_turns = 1;  // wherever slow wake-ups could hide a rise
 };

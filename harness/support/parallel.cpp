@@ -18,6 +18,13 @@ std::vector<int> allowed_cores() {
     return cores;
 }
 
+bool keep_to_cores(const std::vector<int>& cores) {
+    cpu_set_t mask;
+    CPU_ZERO(&mask);
+    for (const int core : cores) CPU_SET(core, &mask);
+    return sched_setaffinity(0, sizeof mask, &mask) == 0;
+}
+
 void run_in_threads(size_t count, const std::function<void(size_t)>& work) {
     std::vector<std::exception_ptr> failures(count);
     std::vector<std::jthread> threads;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/parallel.h"
 #include "worker/interpreter.h"
 
 namespace wavegate {
@@ -43,6 +44,14 @@ Readied Runner::prepare(const std::string& id, const std::string& config, const 
 
 TurnTime Runner::turn(const std::string& id, const std::string& config, int launches) {
     return is_control(id) ? controls_.at(id).time(launches) : candidates_.at(config)->turn(launches);
+}
+
+TurnTime Runner::host_turn(const std::string& config, int core) {
+    const std::vector<int> usual = allowed_cores();
+    keep_to_cores({core});
+    const TurnTime turn = candidates_.at(config)->host_turn();
+    keep_to_cores(usual);
+    return turn;
 }
 
 void Runner::recheck(const std::string& id, const std::string& config, const Earlier& earlier) {

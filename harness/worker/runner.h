@@ -21,7 +21,7 @@ public:
     // Verifies the contender first. Moving to another case drops the contenders of the one before; controls stay.
     Readied prepare(const std::string& id, const std::string& config, const Earlier& earlier);
     TurnTime turn(const std::string& id, const std::string& config, int launches);
-    TurnTime host_turn(const std::string& config) { return candidates_.at(config)->host_turn(); }
+    TurnTime host_turn(const std::string& config, int core);
     // Puts the contender through the remaining checks, and drops it.
     void recheck(const std::string& id, const std::string& config, const Earlier& earlier);
     void release(const std::string& config) { candidates_.erase(config); }

@@ -141,7 +141,7 @@ private:
             reply["right_outputs"] = runner_->right_outputs();
         } else if (action == "turn" || action == "host turn") {
             const TurnTime turn = action == "turn" ? runner_.value().turn(id, config, request.at("launches"))
-                                                   : runner_.value().host_turn(config);
+                                                   : runner_.value().host_turn(config, request.at("core"));
             reply["time_ns"] = turn.time_ns;
             reply["elapsed_ns"] = turn.elapsed_ns;
         } else if (action == "recheck") {

@@ -215,7 +215,7 @@ TEST_F(Pool, HostTimeFailsACaseOnlyOverBothPartsOfItsLimit) {
     refresh();
     commit().host_ns = 4500;
     EXPECT_EQ(night(), ExitCode::Passed);
-    EXPECT_EQ(result().host_ns, 4500);
+    EXPECT_NEAR(result().host_ns, 4500, 1e-6);
     commit().host_ns = 33'000;
     EXPECT_EQ(night(), ExitCode::Slower);
     EXPECT_THAT(result().notes.front(), HasSubstr("slower on the host"));

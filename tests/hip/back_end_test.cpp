@@ -106,7 +106,7 @@ TEST_F(HipBackEnd, TheHostsTimeAndTheWorkspaceAreReportedInEveryMethod) {
         const std::unique_ptr<Session> session = source.start(card);
         const Readied readied = session->prepare(task, "plain");
         EXPECT_GE(readied.host_ns, 300'000);
-        EXPECT_GE(session->host_turn(task, "plain").time_ns, 300'000);
+        EXPECT_GE(session->host_turn(task, "plain", sched_getcpu()).time_ns, 300'000);
         EXPECT_EQ(readied.workspace_bytes, 1000);
     }
 }

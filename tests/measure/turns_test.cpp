@@ -122,6 +122,20 @@ TEST(InTurns, TwoPercentIsFoundInNoiseAndOnlyWhereItIs) {
     }
 }
 
+TEST(InTurns, TheNoiseOfTurnsSeldomCostsAFewCasesMoreRounds) {
+    int only_screened = 0;
+    for (unsigned seed = 0; seed < 50; ++seed) {
+        ScriptedSource head;
+        ScriptedSource base;
+        head.seed = 2 * seed;
+        base.seed = (2 * seed) + 1;
+        head.noise_within = base.noise_within = 0.006;
+        compare_in_turns(head, base, 12);
+        only_screened += head.processes == 2 ? 1 : 0;
+    }
+    EXPECT_GE(only_screened, 50);
+}
+
 // Cases up to `changed` take `factor` times as long on the head.
 std::vector<Comparison> compare_with_change(int cases, int changed, double factor, std::optional<Waiver> waiver = {}) {
     ScriptedSource head;
@@ -216,12 +230,15 @@ Measurement judge_with_two_speeds(unsigned seed, double slow_share_of_head, doub
     return compare_in_turns(head, base, 20).front().result;
 }
 
-TEST(TwoSpeeds, AnUnchangedKernelIsTheSameWithoutExtraRounds) {
+TEST(TwoSpeeds, AnUnchangedKernelIsTheSameAfterFewRounds) {
+    size_t rounds = 0;
     for (unsigned seed = 0; seed < 20; ++seed) {
         const Measurement result = judge_with_two_speeds(seed, 0.45, 0);
         EXPECT_EQ(result.verdict, Verdict::Same) << seed;
         EXPECT_LE(result.samples.size(), 16) << seed;
+        rounds += result.samples.size();
     }
+    EXPECT_LE(rounds, 20 * 3);
 }
 
 TEST(TwoSpeeds, TwoPercentIsProved) {
@@ -240,7 +257,8 @@ TEST(TwoSpeeds, ScreeningDoesNotClearACaseOnTurnsThatOnlyHappenToAgree) {
     // The means are equal and most pairs of turns are too, but the ratio's error is 0.8 %.
     head.time_ns = [](const Moment& now) { return now.turn % 5 == 1 ? 31'500 : 28'000; };
     base.time_ns = [](const Moment& now) { return now.turn % 5 == 3 ? 31'500 : 28'000; };
-    EXPECT_EQ(compare_in_turns(head, base, 1).front().result.samples.size(), 4);
+    compare_in_turns(head, base, 1);
+    EXPECT_GT(head.processes, 2);
 }
 
 TEST(Round, GivesMoreTurnsOnlyToANoisyCaseAndAtMostEightTimesAsMany) {

@@ -67,10 +67,10 @@ private:
             turns_[config] = 0;
             const Code built = is_control(task.id) ? Code{.compiler = source_.code.compiler} : source_.code;
             return {source_.time_ns({task.id, config, number_, -1, age_ns_}), source_.method, built, true,
-                    host_turn(task, config).time_ns};
+                    host_turn(task, config, 0).time_ns};
         }
 
-        TurnTime host_turn(const Task&, const std::string&) override {
+        TurnTime host_turn(const Task&, const std::string&, int) override {
             const bool is_slow =
                 source_.slow_wake_ups > 0 && std::bernoulli_distribution(source_.slow_wake_ups)(random_);
             const double time = source_.host_ns * (is_slow ? 1.4 : 1);
