@@ -85,7 +85,7 @@ public:
     virtual void build(const std::vector<BuildJob>& jobs, size_t processes, const OnBuilt& on_built) = 0;
 
     // These two throw NodeFault if no process can be started on the device. Any thread may call them.
-    // Does the part of a later start() that does not touch the device.
+    // Does the part of a later start() that comes before the device is opened.
     virtual void preload(const DeviceInfo& /*device*/) {}
     virtual std::unique_ptr<Session> start(const DeviceInfo& device) = 0;
 };

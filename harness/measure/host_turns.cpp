@@ -29,8 +29,9 @@ bool HostTurns::wants_more() const {
     const double noise = 1 + (slow_wake_up / (pairs < least_pairs_ ? 1 : std::sqrt(pairs)));
     const auto in_limits = [&](double from, double to) { return (to - from) / host_allowance_ns(from, limit_); };
     if (pairs >= pairs_that_show_a_rise && in_limits(base, head / noise) > 1) return false;
-    // Slow moments of the base can hide a rise. That matters unless a launch is nothing beside its kernel.
-    return in_limits(base, head) > 0.5 || (!is_long_kernel_ && in_limits(base / noise, head) > 1);
+    // Beside a long kernel a launch is nothing and a turn is dear, so it takes a difference or a suspect to get more.
+    if (is_long_kernel_ && least_pairs_ <= 1) return std::abs(in_limits(base, head)) > 0.5;
+    return in_limits(base, head) > 0.5 || in_limits(base / noise, head) > 1;
 }
 
 void HostTurns::add(const TurnTime& head, const TurnTime& base) {

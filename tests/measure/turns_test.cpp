@@ -137,7 +137,8 @@ TEST(InTurns, TheNoiseOfTurnsSeldomCostsAFewCasesMoreRounds) {
 }
 
 // Cases up to `changed` take `factor` times as long on the head.
-std::vector<Comparison> compare_with_change(int cases, int changed, double factor, std::optional<Waiver> waiver = {}) {
+std::vector<Comparison> compare_with_change(int cases, int changed, double factor,
+                                            const std::optional<Waiver>& waiver = {}) {
     ScriptedSource head;
     ScriptedSource base;
     base.seed = 2;
