@@ -126,7 +126,11 @@ std::optional<Verdict> verdict_at_look(Measurement& measurement, const Finding& 
         return is_cleared(measurement, found, limit, judging) ? std::optional(Verdict::Same) : std::nullopt;
     if (found.paired.head_strays && estimate.change > std::log1p(limit)) return Verdict::Slower;
     const size_t tests = tests_in(judging, estimate.change > 0);
-    if (judging.look == Look::Early) return decide(estimate, limit, tests);
+    if (judging.look == Look::Early) {
+        const std::optional<Verdict> early = decide(estimate, limit, tests);
+        const bool is_doubtful = early != Verdict::Same && judging.in_turns && could_be_only_strays(measurement, limit);
+        return is_doubtful ? std::nullopt : early;
+    }
     if (estimate.degrees_of_freedom <= 0) return decide_thinly(measurement, estimate.change, limit);
     const Verdict verdict = decide_finally(estimate, limit, tests);
     // Twice the rounds help only in turns: a stored timing's own error stays.

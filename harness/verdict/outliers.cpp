@@ -17,6 +17,10 @@ double stray_distance(std::span<const double> logs, double least_fraction) {
     return std::max(std::log1p(least_fraction), 5 * robust_deviation(logs));
 }
 
+double least_stray_fraction(double limit) {
+    return std::clamp(5 * limit, 0.05, 0.2);
+}
+
 std::vector<double> paired_differences(const Measurement& measurement) {
     const std::vector<double> head = log_times(measurement.samples);
     const std::vector<double> base = log_times(measurement.baseline_samples);
@@ -30,7 +34,7 @@ std::vector<int> stray_sides(std::span<const double> differences, double limit) 
     std::vector<int> sides(differences.size());
     if (differences.size() < fewest_rounds_with_strays) return sides;
     const double centre = median(differences);
-    const double distance = stray_distance(differences, std::clamp(5 * limit, 0.05, 0.2));
+    const double distance = stray_distance(differences, least_stray_fraction(limit));
     for (size_t i = 0; i < sides.size(); ++i) {
         if (std::abs(differences[i] - centre) > distance) sides[i] = differences[i] > centre ? 1 : -1;
     }
@@ -100,6 +104,14 @@ PairedTimes pair_times(const Measurement& measurement, Strays in_run, size_t tim
     paired.undecided = true;
     paired.left_out += std::max(0.0, with_strays - mean(paired.differences));
     return paired;
+}
+
+bool could_be_only_strays(const Measurement& measurement, double limit) {
+    const std::vector<double> differences = paired_differences(measurement);
+    if (differences.empty() || differences.size() >= 2 * fewest_rounds_with_strays) return false;
+    const auto [low, high] = std::ranges::minmax(differences);
+    const bool all_changed = low > std::log1p(limit) || high < -std::log1p(limit);
+    return !all_changed && high - low > std::log1p(least_stray_fraction(limit));
 }
 
 std::vector<double> log_times_without_strays(const Samples& samples) {

@@ -26,6 +26,10 @@ struct PairedTimes {
 // `in_run` are the strays of all cases: those of the base say how common they are on this node.
 PairedTimes pair_times(const Measurement& measurement, Strays in_run, size_t timings, bool is_last_look);
 
+// Whether a change that some rounds lack could be one side's strays. Among few rounds those can be the majority, or
+// fill one order and pass for what going first is worth.
+bool could_be_only_strays(const Measurement& measurement, double limit);
+
 // Against a stored timing there is no other side, so only a few strays among many processes are left out.
 std::vector<double> log_times_without_strays(const Samples& samples);
 

@@ -89,6 +89,21 @@ TEST(InTurns, ABiasOfOnePairOfProcessesRaisesNoAlarm) {
     EXPECT_NEAR(*result.change, 0, 1e-9);
 }
 
+TEST(InTurns, StraysThatCrowdTheFirstRoundsAreNoChange) {
+    // Process 0 makes it a suspect. Round n is process n + 1.
+    for (const std::set<int>& strays :
+         {std::set{0, 2, 4}, std::set{0, 2, 4, 6}, std::set{0, 2, 4, 5}, std::set{0, 3, 5, 6}}) {
+        for (const bool on_head : {true, false}) {
+            ScriptedSource steady;
+            ScriptedSource straying;
+            straying.time_ns = [&](const Moment& now) { return strays.contains(now.process) ? 135'000 : 100'000; };
+            const auto results =
+                on_head ? compare_in_turns(straying, steady, 1) : compare_in_turns(steady, straying, 1);
+            EXPECT_EQ(results.front().result.verdict, Verdict::Same) << strays.size() << on_head;
+        }
+    }
+}
+
 TEST(InTurns, ASecondScreeningOverrulesNothingThatTheFirstSaw) {
     const auto judge = [](std::function<double(const Moment&)> of_head, std::function<double(const Moment&)> of_base) {
         ScriptedSource head;
